@@ -6,7 +6,6 @@
 #include <fstream>
 #include <mutex>
 #include <numeric>
-#include <ranges>
 #include <sstream>
 #include <thread>
 
@@ -15,6 +14,7 @@
 #include "core/session/replay.hpp"
 #include "tests/agreement/random_scenario.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/scenarios.hpp"
 
 namespace texscope::test {
 namespace {
@@ -77,12 +77,6 @@ std::string predicted_line(std::uint64_t seed, const Trial& trial) {
   return line;
 }
 
-bool will_fault(const Source& source) {
-  if (source.text.find("fetch") == std::string::npos) return false;
-  return std::ranges::any_of(run_on_model(source, {}).trace.events,
-                             [](const Event& event) { return event.outcome.fault != Status::success; });
-}
-
 bool is_fully_defined(const Trial& trial) {
   return std::ranges::all_of(
              trial.trace.events,
@@ -113,35 +107,38 @@ struct Tally {
   }
 };
 
-TEST(Agreement, TheModelMatchesTheGpu) {
-  REQUIRE_GPU();
-  const std::vector<std::uint64_t> seeds = chosen_seeds();
-  const std::size_t count = seeds.size();
-  std::atomic<std::uint64_t> next = 0;
+void expect_agreement(bool faulting) {
+  std::vector<std::uint64_t> seeds = chosen_seeds();
+  std::erase_if(seeds, [&](std::uint64_t seed) { return may_fault(source_of(seed)) != faulting; });
+  std::atomic<std::size_t> next = 0;
   Tally tally;
-  if (const char* const path = std::getenv("TEXSCOPE_RECORD")) tally.record.open(path);
-  const auto run_seed = [&](Worker& worker, std::uint64_t seed) {
-    tally.add(seed, worker.ask(RunRequest{
-                        .source = source_of(seed), .device = DeviceChoice::cuda, .prove_fixes = false, .draw = false}));
-  };
-  // Most of the time goes to NVRTC, so several workers share the GPU. A fault disturbs the others, so those come last.
-  std::vector<std::vector<std::uint64_t>> faulting(
-      std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 1, std::min<std::size_t>(count / 200 + 1, 8)));
-  std::vector<std::jthread> threads(faulting.size());
-  for (std::size_t i = 0; i < threads.size(); ++i) {
-    threads[i] = std::jthread([&, i] {
+  if (const char* const path = std::getenv("TEXSCOPE_RECORD")) tally.record.open(path, std::ios::app);
+  // Most of the time goes to NVRTC, so several workers share the GPU.
+  const std::size_t most_workers = faulting ? 1 : std::min<std::size_t>(seeds.size() / 200 + 1, 8);
+  std::vector<std::jthread> threads(std::clamp<std::size_t>(std::thread::hardware_concurrency() / 2, 1, most_workers));
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
       Worker worker;
-      for (std::uint64_t index = next++; index < count; index = next++) {
-        const std::uint64_t seed = seeds[index];
-        will_fault(source_of(seed)) ? faulting[i].push_back(seed) : run_seed(worker, seed);
+      for (std::size_t i = next++; i < seeds.size(); i = next++) {
+        const RunRequest request{
+            .source = source_of(seeds[i]), .device = DeviceChoice::cuda, .prove_fixes = false, .draw = false};
+        tally.add(seeds[i], worker.ask(request));
       }
     });
   }
   threads.clear();
-  Worker alone;
-  for (const std::uint64_t seed : faulting | std::views::join) run_seed(alone, seed);
   fmt::print("{} scenarios: {} with a failed call, {} disagree\n", tally.count, tally.refused, tally.disagreeing);
-  EXPECT_EQ(tally.count, count);
+  EXPECT_EQ(tally.count, seeds.size());
+}
+
+TEST(Agreement, TheModelMatchesTheGpu) {
+  REQUIRE_GPU();
+  expect_agreement(false);
+}
+
+TEST(KernelFaults, RandomScenariosAgree) {
+  REQUIRE_GPU();
+  expect_agreement(true);
 }
 
 TEST(Agreement, TheModelMatchesTheRecording) {

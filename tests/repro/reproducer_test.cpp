@@ -5,7 +5,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <mutex>
 #include <set>
 #include <thread>
 
@@ -242,8 +241,6 @@ void build(const Built& built, bool fixed) {
 }
 
 test::Output run_built(const Built& built, bool fixed) {
-  static std::mutex one_at_a_time;
-  const auto lock = built.made.uses_gl ? std::unique_lock(one_at_a_time) : std::unique_lock<std::mutex>();
   const test::Output output = test::run_program(
       {"sh", "-c", R"(cd "${0%/*}" && timeout -s KILL 8 "$0"; exit $?)", built.program + (fixed ? "-fixed" : "")});
   const std::vector<std::string_view> lines = words::split(words::trimmed(output.out), "\n");
@@ -257,6 +254,7 @@ void expect_as_predicted(const Built& built) {
   const Symptom& symptom = built.made.symptom;
   const bool failed = output.status == 1 && !output.out.empty();
   ASSERT_NE(output.status, 128 + SIGKILL) << built.name << " hangs";
+  if (built.made.reaches_host && output.status == 3) return;  // it stops short where the driver has HMM
   const bool crashed = output.status > 128;
   const bool warned = output.status == 0 && words::contains(output.out, "warning:");
   bool as_predicted = output.status == 0;
@@ -272,9 +270,6 @@ void expect_as_predicted(const Built& built) {
   EXPECT_TRUE(as_predicted) << built.name << " exits " << output.status << "\n" << output.out << output.err;
 }
 
-/// Undefined behaviour may be a fault too, and a fault stalls every other process that is on the GPU.
-bool may_fault(const Reproducer& made) { return made.symptom.undefined || made.symptom.error.ends_with("Address"); }
-
 template <class Work>
 void on_all_cores(std::size_t count, Work work) {
   std::atomic<std::size_t> next = 0;
@@ -287,37 +282,40 @@ void on_all_cores(std::size_t count, Work work) {
   }
 }
 
-TEST(Reproducer, OnTheGpuEachFailsAsPredictedAndPassesWhenFixed) {
-  REQUIRE_GPU();
-  const std::vector<Source> sources = library();
+/// Of the built-in scenarios whose kernels may fault, or of the others. They are compiled on all cores, and run one by one.
+void expect_reproducers_to_behave(bool faulting) {
+  std::vector<Source> sources = library();
+  std::erase_if(sources, [&](const Source& source) { return test::may_fault(source) != faulting; });
   const test::Folder folder;
-  std::vector<std::optional<Built>> faulting(sources.size());
+  std::vector<std::optional<Built>> programs(sources.size());
   on_all_cores(sources.size(), [&](std::size_t i, Worker& worker) {
     const std::optional<Reproducer> made =
         try_reproduce(sources[i], [&](const Request& request) { return worker.ask(request); });
     if (!made) return fmt::print("{}: has no reproducer\n", sources[i].name);
-    const Built built{sources[i].name, *made, folder.path(sources[i].name + "/repro")};
+    const Built& built = programs[i].emplace(sources[i].name, *made, folder.path(sources[i].name + "/repro"));
     std::filesystem::create_directory(folder.path(built.name));
     folder.write(built.name + "/repro.cu", made->code);
     for (const auto& [name, bytes] : made->files)
       folder.write(built.name + "/" + name, {reinterpret_cast<const char*>(bytes.data()), bytes.span().size()});
     EXPECT_EQ(made->has_fix, !made->causes.empty()) << built.name;
-    if (made->has_fix) {
-      build(built, true);
-      EXPECT_EQ(run_built(built, true).status, 0) << built.name;
-    }
-    if (made->reaches_host) return fmt::print("{}: not run, since it gives the GPU a host address\n", built.name);
     build(built, false);
-    if (may_fault(*made)) {
-      faulting[i] = built;
-    } else {
-      expect_as_predicted(built);
-    }
+    if (made->has_fix) build(built, true);
   });
-  // Those come last, and alone.
-  for (const std::optional<Built>& built : faulting) {
-    if (built && !HasFatalFailure()) expect_as_predicted(*built);
+  for (const std::optional<Built>& built : programs) {
+    if (!built) continue;
+    EXPECT_TRUE(!built->made.has_fix || run_built(*built, true).status == 0) << built->name << " -DFIXED";
+    ASSERT_NO_FATAL_FAILURE(expect_as_predicted(*built));
   }
+}
+
+TEST(Reproducer, OnTheGpuEachFailsAsPredictedAndPassesWhenFixed) {
+  REQUIRE_GPU();
+  expect_reproducers_to_behave(false);
+}
+
+TEST(KernelFaults, ReproducersFailAsPredictedAndPassWhenFixed) {
+  REQUIRE_GPU();
+  expect_reproducers_to_behave(true);
 }
 
 }  // namespace

@@ -47,6 +47,14 @@ Report run_text(const std::string& text) {
 
 std::string fixed_text(const std::string& text) { return fix_all(source_of(text), model_platform()).text; }
 
+bool may_fault(const Source& source) {
+  if (source.text.find("fetch") == std::string::npos) return false;
+  return std::ranges::any_of(run_on_model(source, model_platform()).trace.events, [](const Event& event) {
+    const auto* const launch = event.as<Launch>();
+    return launch && launch->kernel && (event.outcome.fault != Status::success || !event.outcome.undefined.empty());
+  });
+}
+
 std::vector<std::string> faults_of(const Report& report) {
   std::vector<std::string> ids;
   for (const Finding& finding : report.findings) {

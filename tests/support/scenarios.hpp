@@ -26,6 +26,10 @@ std::string with_variable(const std::string& text, const std::string& name, std:
 Report run_text(const std::string& text);
 std::string fixed_text(const std::string& text);
 
+/// Whether one of its kernels faults, or does something undefined that might. A fault can stall the GPU's other
+/// processes, so such scenarios run alone, in the KernelFaults tests.
+bool may_fault(const Source& source);
+
 /// The ids of the errors and warnings, in order.
 std::vector<std::string> faults_of(const Report& report);
 /// Throws if the finding has no whole number of that name.

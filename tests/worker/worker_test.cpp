@@ -98,20 +98,28 @@ void expect_the_same_on_both_devices(Worker& worker, const Source& source) {
   EXPECT_EQ(real.verdict, model.needs_gpu ? Verdict::pass : model.verdict) << to_text(source.name, real);
 }
 
-TEST(WorkerProcess, EveryBuiltInGivesTheSameOnTheGpu) {
-  REQUIRE_GPU();
+void expect_the_same_of_built_ins(bool faulting) {
   Worker worker;
-  // A kernel's fault can stall interop for a long while, so whatever is undefined comes last.
-  std::vector<Source> sources = built_in_scenarios();
-  std::ranges::stable_partition(sources, [](const Source& source) {
-    return std::ranges::none_of(run_text(source.text).calls,
-                                [](const CallRecord& call) { return call.note.starts_with("undefined"); });
-  });
-  for (const Source& source : sources) {
+  int count = 0;
+  for (const Source& source : built_in_scenarios()) {
+    if (may_fault(source) != faulting) continue;
     SCOPED_TRACE(source.name);
     EXPECT_NO_THROW(expect_the_same_on_both_devices(worker, source));
+    ASSERT_TRUE(!faulting || passes(worker, DeviceChoice::cuda)) << "the next run";
+    ++count;
   }
-  EXPECT_TRUE(passes(worker, DeviceChoice::cuda));
+  fmt::print("{} built-in scenarios\n", count);
+  EXPECT_GT(count, 0);
+}
+
+TEST(WorkerProcess, EveryBuiltInGivesTheSameOnTheGpu) {
+  REQUIRE_GPU();
+  expect_the_same_of_built_ins(false);
+}
+
+TEST(KernelFaults, BuiltInsGiveTheSameAndTheNextRunPasses) {
+  REQUIRE_GPU();
+  expect_the_same_of_built_ins(true);
 }
 
 }  // namespace
