@@ -282,7 +282,8 @@ void on_all_cores(std::size_t count, Work work) {
   }
 }
 
-/// Of the built-in scenarios whose kernels may fault, or of the others. They are compiled on all cores, and run one by one.
+/// Of the built-in scenarios whose kernels may fault, or of the others. They are compiled on all cores, and run one by
+/// one.
 void expect_reproducers_to_behave(bool faulting) {
   std::vector<Source> sources = library();
   std::erase_if(sources, [&](const Source& source) { return test::may_fault(source) != faulting; });

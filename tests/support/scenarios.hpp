@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/scenario/scenario.hpp"
 #include "core/session/platform.hpp"
 #include "core/session/report.hpp"
 
