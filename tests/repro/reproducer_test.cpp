@@ -282,13 +282,16 @@ void on_all_cores(std::size_t count, Work work) {
   }
 }
 
-/// Of the built-in scenarios whose kernels may fault, or of the others. They are compiled on all cores, and run one by
-/// one.
+/// Of the built-in scenarios whose kernels may fault, or of the others.
 void expect_reproducers_to_behave(bool faulting) {
   std::vector<Source> sources = library();
   std::erase_if(sources, [&](const Source& source) { return test::may_fault(source) != faulting; });
   const test::Folder folder;
   std::vector<std::optional<Built>> programs(sources.size());
+  const auto try_both = [](const Built& built) {
+    EXPECT_TRUE(!built.made.has_fix || run_built(built, true).status == 0) << built.name << " -DFIXED";
+    expect_as_predicted(built);
+  };
   on_all_cores(sources.size(), [&](std::size_t i, Worker& worker) {
     const std::optional<Reproducer> made =
         try_reproduce(sources[i], [&](const Request& request) { return worker.ask(request); });
@@ -301,11 +304,10 @@ void expect_reproducers_to_behave(bool faulting) {
     EXPECT_EQ(made->has_fix, !made->causes.empty()) << built.name;
     build(built, false);
     if (made->has_fix) build(built, true);
+    if (!faulting) try_both(built);
   });
   for (const std::optional<Built>& built : programs) {
-    if (!built) continue;
-    EXPECT_TRUE(!built->made.has_fix || run_built(*built, true).status == 0) << built->name << " -DFIXED";
-    ASSERT_NO_FATAL_FAILURE(expect_as_predicted(*built));
+    if (faulting && built && !testing::Test::HasFatalFailure()) try_both(*built);
   }
 }
 
