@@ -48,6 +48,7 @@ class Source {
                      record.head.process = number_;
                      sink(record);
                    }));
+    ring_->judged_bytes = from + count;
     return count > 0;
   }
 

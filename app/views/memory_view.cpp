@@ -181,6 +181,13 @@ std::vector<ByteSpan> spans_in(const std::shared_ptr<const Response>& answer, Id
   return spans;
 }
 
+void draw_caption(const MemoryReport& memory) {
+  if (memory.caption.empty()) return;
+  flow(text_width(memory.caption));
+  ImGui::AlignTextToFramePadding();
+  text(memory.caption, colors::muted);
+}
+
 /// The answer's MemoryReport. Without one it says why not, in the rest of the window.
 const MemoryReport* report_or_excuse(const std::shared_ptr<const Response>& answer) {
   const auto* memory = std::get_if<MemoryReport>(answer.get());
@@ -210,6 +217,7 @@ void MemoryView::draw(ViewContext& context, bool with_keys) {
   const auto answer = context.ask(outline_, subject, MemoryRequest{context.source, storage_, context.selection.event});
   if (const MemoryReport* memory = report_or_excuse(answer)) {
     draw_row_length(*memory);
+    draw_caption(*memory);
     draw_bytes(context, subject, *memory);
   }
 }
@@ -373,8 +381,9 @@ void MemoryView::draw_picture(ViewContext& context, const Subject& subject, bool
       context.ask(picture_, subject, MemoryRequest{context.source, storage_, context.selection.event, {}, true});
   const MemoryReport* memory = report_or_excuse(answer);
   if (memory == nullptr) return;
+  draw_caption(*memory);
   if (std::exchange(shown_picture_, answer) != answer) {
-    const Picture picture{{context.storage(storage_)->name, "As the model holds it.", "", memory->picture}};
+    const Picture picture{{context.storage(storage_)->name, "As its reader takes it.", "", memory->picture}};
     if (!picture_view_.set() || picture_view_.set()->size != memory->picture.size) picture_view_.reset();
     picture_view_.show(std::make_shared<const PictureSet>(pictures_of({picture}, {})));
   }

@@ -29,6 +29,11 @@ snapshot::Snapshot snapshot_of(const Result& result, bool with_source) {
     draft.scenario = scenario;
     report.calls = modelled->calls;
     report.storages = modelled->storages;
+    for (const auto& [name, captured] : result.memory) {
+      draft.attachments.push_back({snapshot::captured_bytes_name(scenario_name(name)),
+                                   fmt::format("the bytes of {} after launch {}", name, captured.launch),
+                                   captured.bytes});
+    }
     for (Finding& finding : report.findings) {
       // A call's own step follows those that prepare for it.
       const auto last = std::find(written.places.rbegin(), written.places.rend(), finding.place.value_or(Place{}).key);

@@ -7,7 +7,10 @@
 namespace texscope::watch {
 
 Result watch_program(const WatchRequest& request, const std::atomic<bool>* stop) {
-  Analysis analysis({gl_name, request.captures, request.program.chosen_launch, request.program.chosen_frame});
+  AnalysisOptions options{gl_name, request.captures, request.program.chosen_launch, request.program.chosen_frame};
+  if (request.replay.empty())
+    options.warn = [](const std::string& text) { fmt::print(stderr, "texscope: {}\n", text); };
+  Analysis analysis(options);
   std::optional<RecordingFile> file;
   if (!request.record.empty()) file.emplace(request.record);
   const auto take = [&](const Record& record) {

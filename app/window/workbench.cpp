@@ -30,6 +30,19 @@ std::vector<std::string> table_names(const Document& document) {
   return names;
 }
 
+/// A watched program's scenario knows where its values lie, but not what they were.
+void add_captured_bytes(const snapshot::Snapshot& shown, MemoryRequest& request) {
+  const auto storage = std::ranges::find(shown.report.storages, request.storage, &StorageRecord::id);
+  if (shown.kind != "watch" || storage == shown.report.storages.end()) return;
+  request.caption = "Not captured: a test pattern stands in";
+  for (const snapshot::Attachment& each : shown.attachments) {
+    const auto* bytes = std::get_if<Bytes>(&each.content);
+    if (bytes == nullptr || each.name != snapshot::captured_bytes_name(storage->name)) continue;
+    request.captured = *bytes;
+    request.caption = "Captured: " + each.about;
+  }
+}
+
 }  // namespace
 
 Workbench::Workbench(DeviceChoice device, const std::function<void()>& wake)
@@ -41,6 +54,8 @@ ViewerHost Workbench::host(const std::function<void()>& wake) {
                 if (shows_snapshot_ && !snapshot_obstacle_.empty())
                   return reply(Failure{
                       true, "The snapshot can't show bytes or their history, because " + snapshot_obstacle_ + "."});
+                if (auto* memory = std::get_if<MemoryRequest>(&request); memory != nullptr && shows_snapshot_)
+                  add_captured_bytes(**snapshot_, *memory);
                 requests.ask(Lane::views, std::move(request), std::move(reply));
               },
           .wake = wake,

@@ -83,6 +83,8 @@ struct MemoryRequest {
   std::int64_t event = 0;
   ByteWindow window;
   bool with_picture = false;
+  Bytes captured;       ///< What a watched program had there, to show in the place of the model's bytes.
+  std::string caption;  ///< Whose bytes they are, if not the scenario's own.
 };
 
 /// A call's reading or writing of a storage. A kernel has a layout for each place in it that does so.
@@ -103,6 +105,7 @@ struct MemoryReport {
   std::vector<ByteLabel> labels;
   std::vector<ByteSource> sources;
   Image picture;  ///< As the reader takes it; or as it was written, if the reader only copies bytes.
+  std::string caption;
 };
 
 /// The history of a texel of a check, or else of `bytes`. Answered by a History.

@@ -70,6 +70,7 @@ MemoryReport Inspector::answer(const MemoryRequest& request, const Platform& pla
   FinishedRun& run = run_of(request.source, platform);
   const Id storage = request.storage;
   MemoryReport report{run.size_bytes(storage, request.event)};
+  report.caption = request.caption;
   if (report.size_bytes == 0) return report;
   report.writer = use_by(run, run.last_write(storage, request.event), storage, true);
   report.reader = use_by(run, run.nearest_read(storage, request.event), storage, false);
@@ -86,7 +87,7 @@ MemoryReport Inspector::answer(const MemoryRequest& request, const Platform& pla
   report.sources = std::move(labeller.sources);
   if (offsets.empty() && !request.with_picture) return report;
 
-  const Bytes bytes = run.contents(storage, request.event);
+  const Bytes bytes = request.captured.size() > 0 ? request.captured : run.contents(storage, request.event);
   for (const std::int64_t offset : offsets) {
     report.bytes.push_back(offset < bytes.size() ? static_cast<std::uint8_t>(bytes.data()[offset]) : 0);
   }

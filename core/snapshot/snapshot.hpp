@@ -47,6 +47,9 @@ struct Attachment {
   bool own = true;  ///< It is the user's own data, and so goes in only when that is chosen.
 };
 
+/// That of the attachment with what a storage of a watched program held.
+inline std::string captured_bytes_name(const std::string& storage) { return "memory." + storage + ".bin"; }
+
 /// A line about the machine, such as {"Driver", "580.95.05"}.
 struct MachineLine {
   std::string name;

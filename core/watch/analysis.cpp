@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <set>
 #include <utility>
 
 #include "core/events/regions.hpp"
@@ -60,7 +61,12 @@ class Analysis::Process {
       if (facts.texture_alignment_bytes != 0) limits.texture_alignment_bytes = bounded(facts.texture_alignment_bytes);
       if (facts.pitch_alignment_bytes != 0) limits.pitch_alignment_bytes = bounded(facts.pitch_alignment_bytes);
     }
-    if (head.phase != Phase::returned) return translator.see(record);
+    if (head.phase != Phase::returned) {
+      translator.see(record);
+      const std::string danger = head.phase == Phase::entered && options_.warn ? translator.foresee(record) : "";
+      if (!danger.empty() && warned_.insert(head.site).second) options_.warn(danger);
+      return;
+    }
     launches_ += head.op == Op::run ? 1 : 0;
     if (head.site != 0 && head.op > Op::line && head.op != Op::look && head.op != Op::gl_object) ++calls;
     if (const Word fingerprint = translator.fingerprint(record); fingerprint != 0) return see_work(record, fingerprint);
@@ -81,6 +87,7 @@ class Analysis::Process {
   bool has_textures = false;
   std::vector<Event> events;
   std::map<std::string, Capture> captures;
+  std::map<std::string, CapturedBytes> memory;
 
  private:
   struct Repeat {
@@ -133,7 +140,19 @@ class Analysis::Process {
       events.push_back(event);
     const bool chosen = (options_.chosen_launch == 0 || Word(launches_) == options_.chosen_launch) &&
                         (options_.chosen_frame == 0 || Word(event.frame) + 1 == options_.chosen_frame);
-    if (options_.captures && chosen && !evidence.sights.empty()) capture(event, evidence);
+    if (!options_.captures || !chosen || evidence.sights.empty()) return;
+    capture(event, evidence);
+    for (const Sight& sight : evidence.sights) capture_bytes(sight);
+  }
+
+  void capture_bytes(const Sight& sight) {
+    constexpr std::int64_t max_memory_bytes = std::int64_t{256} << 20;
+    const std::string& name = translator.ledger()[sight.storage].name;
+    const Bytes& bytes = sight.after.size() > 0 ? sight.after : sight.before;
+    std::int64_t total_bytes = bytes.size();
+    for (const auto& [other, each] : memory) total_bytes += other == name ? 0 : each.bytes.size();
+    if (sight.offset_bytes == 0 && bytes.size() > 0 && total_bytes <= max_memory_bytes)
+      memory[name] = {bytes, launches_};
   }
 
   void capture(const Event& event, const Evidence& evidence) {
@@ -157,18 +176,19 @@ class Analysis::Process {
         if (sight.storage != ledger[id].storage || sight.after.size() == 0) continue;
         if (ledger[id].kind == Kind::surface) keep(ledger[id], image_of(ledger[id], sight.after.span()));
         if (ledger[id].kind != Kind::memory) continue;
-        const Resource& memory = ledger[sight.storage];
-        Resource rows = memory;
+        const Resource& storage = ledger[sight.storage];
+        Resource rows = storage;
         rows.shape = {TextureKind::pitched, {Scalar::u8}, {sight.after.size()}};
-        if (memory.pitch_bytes > 0)
-          rows.shape.size = {memory.allocation.size.width, memory.size_bytes / memory.pitch_bytes};
-        keep(memory, image_of(rows, sight.after.span()));
+        if (storage.pitch_bytes > 0)
+          rows.shape.size = {storage.allocation.size.width, storage.size_bytes / storage.pitch_bytes};
+        keep(storage, image_of(rows, sight.after.span()));
       }
     }
   }
 
   const AnalysisOptions& options_;
   std::unordered_map<Word, Repeat> repeats_;
+  std::set<std::uint32_t> warned_;  ///< Sites.
   bool skipped_ = false;
   KeptRecord last_launch_;
   std::int64_t launches_ = 0;
@@ -216,6 +236,7 @@ Result Analysis::result() const {
   std::ranges::stable_sort(report.findings, std::greater(), &Finding::severity);
   if (shown != nullptr) {
     result.events = shown->events;
+    result.memory = shown->memory;
     for (const Event& event : result.events) result.places.push_back(sites_[event.origin.index].where());
     record_timeline(result.events, shown->limits, report);
   }

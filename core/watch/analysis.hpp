@@ -17,11 +17,19 @@ struct Capture {
   Id storage = Id::none;
 };
 
+/// The bytes of memory, or of an array's first level, once a launch was done.
+struct CapturedBytes {
+  Bytes bytes;
+  std::int64_t launch = 0;
+};
+
 struct AnalysisOptions {
   GlNames gl_names;
   bool captures = false;
   Word chosen_launch = 0;  ///< Whose captures to keep, counting from 1; 0 for each resource's last.
   Word chosen_frame = 0;
+  /// Gets a sentence about a call that may crash, while the program still waits to make it. Once for each.
+  std::function<void(const std::string&)> warn;
 };
 
 struct Result {
@@ -29,6 +37,7 @@ struct Result {
   std::vector<Event> events;        ///< Those of the calls.
   std::vector<std::string> places;  ///< Of each of the events: "blur.cu:41".
   std::vector<Capture> captures;
+  std::map<std::string, CapturedBytes> memory;  ///< By name, of the same process as the events.
   Ended ended;
   std::string program;
 };

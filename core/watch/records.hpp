@@ -223,6 +223,18 @@ struct Release {
   What what = What::memory;
 };
 
+/// The handles that a call has the driver follow as arrays, which crashes it if they are none; 0 for the rest.
+using ArrayHandles = std::array<Word, 2>;
+inline ArrayHandles arrays_of(const NewLevel& call) { return {call.mipmapped}; }
+inline ArrayHandles arrays_of(const NewTexture& call) { return {call.type < 2 ? call.source : 0}; }
+inline ArrayHandles arrays_of(const NewSurface& call) { return {call.array}; }
+inline ArrayHandles arrays_of(const Transfer& call) {
+  return {call.to.is_array != 0 ? call.to.address : 0, call.from.is_array != 0 ? call.from.address : 0};
+}
+inline ArrayHandles arrays_of(const Release& call) {
+  return {call.what == Release::What::array || call.what == Release::What::mipmapped_array ? call.handle : 0};
+}
+
 // Order.
 
 struct NewStream {

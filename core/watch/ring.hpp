@@ -14,6 +14,7 @@ struct Ring {
 
   alignas(64) std::atomic<std::uint64_t> written_bytes;
   alignas(64) std::atomic<std::uint64_t> read_bytes;
+  std::atomic<std::uint64_t> judged_bytes;
   alignas(64) std::array<std::byte, capacity_bytes> bytes;
 };
 

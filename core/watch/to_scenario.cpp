@@ -304,19 +304,12 @@ class Writer {
     places_.push_back(place_);
   }
 
-  /// A name of the program's may be a word of a scenario's.
-  static std::string allowed(const std::string& name) {
-    const bool taken = name.size() == 1 || name == "frame" || name == "value" || parse_texel_type(name) ||
-                       is_function(name) || named_constant(name);
-    return taken ? name + "_" : name;
-  }
-
-  Entry made() const { return entry("name", allowed(event_->name)); }
+  Entry made() const { return entry("name", scenario_name(event_->name)); }
   std::string fresh(const char* stem) { return fmt::format("{}_{}", stem, places_.size() + 1); }
 
   /// Host memory is made at each use, and so is what stands for a null handle.
   std::string name(Id id) {
-    if (id != Id::none && ledger_[id].kind != Kind::host) return allowed(ledger_[id].name);
+    if (id != Id::none && ledger_[id].kind != Kind::host) return scenario_name(ledger_[id].name);
     const std::string buffer = fresh("on_host");
     add("host", {entry("name", buffer), number("bytes", std::max<std::int64_t>(ledger_[id].size_bytes, 1))});
     return buffer;
@@ -429,6 +422,12 @@ class Writer {
 };
 
 }  // namespace
+
+std::string scenario_name(const std::string& name) {
+  const bool taken = name.size() == 1 || name == "frame" || name == "value" || parse_texel_type(name) ||
+                     is_function(name) || named_constant(name);
+  return taken ? name + "_" : name;
+}
 
 WrittenScenario to_scenario(const Result& result) { return Writer(result).write(); }
 

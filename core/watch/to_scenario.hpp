@@ -10,6 +10,9 @@ struct WrittenScenario {
   std::vector<std::string> places;  ///< Of each step: "blur.cu:41".
 };
 
+/// A name of the program's, changed if it is a word of a scenario's.
+std::string scenario_name(const std::string& name);
+
 /// Test patterns stand in for the host's data, and `fetch` steps for the kernels.
 WrittenScenario to_scenario(const Result& result);
 

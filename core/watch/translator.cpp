@@ -45,6 +45,26 @@ void Translator::see(const Record& record) {
   }
 }
 
+std::string Translator::foresee(const Record& record) const {
+  ArrayHandles handles{};
+  switch (record.head.op) {
+    case Op::level: handles = arrays_of(record.body<NewLevel>()); break;
+    case Op::texture: handles = arrays_of(record.body<NewTexture>()); break;
+    case Op::surface: handles = arrays_of(record.body<NewSurface>()); break;
+    case Op::transfer: handles = arrays_of(record.body<Transfer>()); break;
+    case Op::release: handles = arrays_of(record.body<Release>()); break;
+    default: break;
+  }
+  for (const Word handle : handles) {
+    const Resource& given = ledger_[array(handle).value_or(Pointer{}).base];
+    if (given.kind != Kind::memory && !given.destroyed) continue;
+    return fmt::format("{} at {} may crash: it takes an array, and `{}` {}.", sites_[site_].function,
+                       sites_[site_].where(), given.name,
+                       given.kind == Kind::memory ? "is linear memory" : "has been freed");
+  }
+  return "";
+}
+
 void Translator::crash() {
   crashing_ = true;
   for (auto& [number, thread] : threads_) {

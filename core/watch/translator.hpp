@@ -41,6 +41,8 @@ class Translator {
   Translator(Sites& sites, GlNames gl_names, EventSink sink);
 
   void see(const Record& record);
+  /// For the call that see() has just been told is entered: why it may crash, or "".
+  std::string foresee(const Record& record) const;
   /// Passes over a record that has a fingerprint.
   void skip(const Record& record) { threads_[record.head.thread].entered.reset(); }
   /// The process has been killed by a signal that its own calls can raise.

@@ -10,6 +10,7 @@
 #include <map>
 #include <string>
 
+#include "kernels/watch/looks.hpp"
 #include "kernels/watch/recorder.hpp"
 
 namespace texscope::watch {
@@ -46,12 +47,15 @@ struct ApiCall {
     return stream(async ? *reinterpret_cast<const CUstream*>(&as<Parameters>() + 1) : nullptr);
   }
 
-  /// Records the call, with its site.
+  /// Records the call, with its site. One that may crash waits here, so that texscope can say so first.
   template <class Body>
   void record(const Body& body, ByteSpan tail = {}) const {
     Head placed = head;
     placed.site = current_site(function);
     watch::record(placed, body, tail);
+    if constexpr (requires { arrays_of(body); }) {
+      if (entering() && are_doubtful(arrays_of(body))) await_judgement();
+    }
   }
 };
 

@@ -21,6 +21,7 @@ constexpr Word max_looks_of_site = 8;
 constexpr Word launches_with_new_resources = 256;
 constexpr Word max_total_bytes = Word{2} << 30;
 constexpr int max_time_outs = 2;
+constexpr int max_doubts = 32;
 
 struct Resources {
   struct Array {
@@ -46,6 +47,7 @@ struct Resources {
   Word destructions = 0;
   Word total_bytes = 0;
   int time_outs = 0;
+  int doubts = 0;
 
   std::atomic<int> captures;
   std::atomic<Word> launches;
@@ -116,6 +118,16 @@ void keep_an_eye_on(Word address) {
 void note_array(Word handle, bool mipmapped, Word owner) {
   const std::scoped_lock lock(resources().mutex);
   resources().arrays[handle] = {mipmapped, owner};
+}
+
+bool are_doubtful(const ArrayHandles& handles) {
+  if (handles == ArrayHandles{}) return false;
+  Resources& all = resources();
+  const std::scoped_lock lock(all.mutex);
+  const auto unknown = [&](Word handle) { return handle != 0 && !all.arrays.contains(handle); };
+  if (all.doubts == max_doubts || std::ranges::none_of(handles, unknown)) return false;
+  ++all.doubts;
+  return true;
 }
 
 void note_object(Word handle, Word source, bool on_array, bool is_surface) {

@@ -14,6 +14,9 @@ namespace texscope::watch {
 void keep_an_eye_on(Word address);
 /// An array lasts no longer than its owner: a mipmapped array, or a registration's map.
 void note_array(Word handle, bool mipmapped, Word owner = 0);
+/// Whether one of them is no known array. After a few dozen of those it says no: such a program has arrays from
+/// elsewhere.
+bool are_doubtful(const ArrayHandles& handles);
 void note_object(Word handle, Word source, bool on_array, bool is_surface);
 /// Call it before the driver destroys the thing. It waits for any look that is under way.
 void forget(const Release& release);

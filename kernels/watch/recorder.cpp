@@ -34,6 +34,15 @@ class Writer {
     if (state_.ring != nullptr) state_.ring->written_bytes.store(state_.written_bytes, std::memory_order_release);
   }
 
+  void await_judgement() {
+    constexpr int most_milliseconds = 10'000;
+    const std::scoped_lock lock(state_.mutex);
+    for (int i = 0; i < most_milliseconds && state_.ring != nullptr && has_reader(); ++i) {
+      if (state_.ring->judged_bytes >= state_.written_bytes) return;
+      usleep(1000);
+    }
+  }
+
  private:
   void open() {
     state_.opened = true;
@@ -106,6 +115,12 @@ void write_record(Head head, ByteSpan body, ByteSpan tail) {
   head.size_bytes = static_cast<std::uint32_t>(sizeof head + body.size() + tail.size());
   head.thread = thread_number();
   lasting<Writer>().write({std::as_bytes(std::span(&head, 1)), body, tail});
+  errno = programs_errno;
+}
+
+void await_judgement() {
+  const int programs_errno = errno;
+  lasting<Writer>().await_judgement();
   errno = programs_errno;
 }
 

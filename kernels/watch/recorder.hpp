@@ -45,6 +45,9 @@ std::uint32_t thread_number();
 /// Fills in the head's size and thread. Waits while texscope is behind.
 void write_record(Head head, ByteSpan body, ByteSpan tail);
 
+/// Waits until texscope has judged all records so far, for at most ten seconds.
+void await_judgement();
+
 template <class Body>
 void record(Head head, const Body& body, ByteSpan tail = {}) {
   head.op = Body::op;

@@ -177,8 +177,8 @@ void add_releases(Hooks& hooks) {
         functions,
         [what](const ApiCall& call, Word handle) {
           if (handle == 0) return;
-          if (call.entering()) forget({handle, what});
           call.record(Release{handle, what});
+          if (call.entering()) forget({handle, what});
         },
         both);
   };

@@ -65,6 +65,23 @@ TEST(WatchRecordings, NameEachMistakeAtItsLineAndNothingInItsTwin) {
   EXPECT_GE(twins, 45);
 }
 
+TEST(WatchRecordings, WarnOfACrashBeforeTheCallReturnsAndOnlyThen) {
+  for (const auto& file : std::filesystem::directory_iterator(recordings_folder())) {
+    const std::string name = file.path().stem();
+    std::vector<std::string> warnings;
+    watch::Analysis analysis({.gl_names = gl_name, .warn = [&](const std::string& text) { warnings.push_back(text); }});
+    for (const KeptRecord& record : records_of(name)) {
+      if (record.head.op != Op::ended) analysis.see(record.view());
+    }
+    if (name.ends_with(".pointer_as_array.fault")) {
+      EXPECT_THAT(warnings, ElementsAre(ContainsRegex(fmt::format("\\.cu:{} may crash: .*`image` is linear memory",
+                                                                  marked_cases().at("pointer_as_array").line))));
+    } else {
+      EXPECT_THAT(warnings, IsEmpty()) << name;
+    }
+  }
+}
+
 TEST(WatchRecordings, TwinsStayQuietWithoutPtxAndWithoutLooks) {
   for (const auto& file : std::filesystem::directory_iterator(recordings_folder())) {
     if (file.path().stem().extension() != ".fixed") continue;

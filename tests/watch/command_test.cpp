@@ -151,18 +151,50 @@ TEST(WatchCommand, PacksDataAndSourceOnlyWhenAsked) {
   }
 }
 
-TEST(WatchOnTheGpu, NamesEachMistakeAndLeavesItsTwinAsItIs) {
-  REQUIRE_GPU();
-  const std::string program = std::filesystem::path(program_path()).replace_filename("watch_faults");
+std::string faults_program() { return std::filesystem::path(program_path()).replace_filename("watch_faults"); }
+
+/// The C++ cases whose mistake may make a kernel fault, or the others.
+void expect_named_and_twins_untouched(bool faulting) {
+  const std::set<std::string> risky = {
+      "bound_past_the_end",        "byte_pitch_on_floats", "error_comes_late",  "pointer_kept",   "pool_memory_freed",
+      "resized_after_registering", "surface_x_in_texels",  "texture_destroyed", "unsized_format", "used_after_unmap"};
   for (const auto& [name, mark] : marked_cases()) {
-    if (mark.python) continue;
-    const Output plain = run_program({program, name, "fixed"});
-    const Output twin = texscope({"watch", "--", program, name, "fixed"});
+    if (mark.python || risky.contains(name) != faulting) continue;
+    const Output plain = run_program({faults_program(), name, "fixed"});
+    const Output twin = texscope({"watch", "--", faults_program(), name, "fixed"});
     EXPECT_EQ(twin.status, 0) << twin.err;
     EXPECT_EQ(twin.out, plain.out) << name;
-    EXPECT_THAT(texscope({"watch", "--", program, name, "fault"}).err,
+    EXPECT_THAT(texscope({"watch", "--", faults_program(), name, "fault"}).err,
                 ContainsRegex(fmt::format("\\[{}\\] at [^ ]*\\.cu:{}[^0-9]", mark.cause, mark.line)));
   }
+}
+
+TEST(WatchOnTheGpu, NamesEachMistakeAndLeavesItsTwinAsItIs) {
+  REQUIRE_GPU();
+  expect_named_and_twins_untouched(false);
+}
+
+TEST(KernelFaults, AreNamedInAWatchedProgram) {
+  REQUIRE_GPU();
+  expect_named_and_twins_untouched(true);
+}
+
+TEST(WatchOnTheGpu, WarnsBeforeACrashAndFollowsChildProcesses) {
+  REQUIRE_GPU();
+  const Output output =
+      texscope({"watch", "--", "sh", "-c", R"("$0" upload_pitch fault; "$0" pointer_as_array fault; echo after >&2)",
+                faults_program()});
+  EXPECT_THAT(output.err, ContainsRegex("may crash.*after.*\\[row-pitch\\]"));
+}
+
+TEST(WatchOnTheGpu, CapturesAChosenLaunch) {
+  REQUIRE_GPU();
+  const Folder folder;
+  texscope({"watch", "--launch", "400", "--snapshot", folder.path("s.zip"), "--with-data", "--", faults_program(),
+            "never_filled", "fixed"});
+  const CheckResult texture = snapshot::read(folder.path("s.zip")).report.checks.at(0);
+  EXPECT_THAT(texture.actual().detail, EndsWith("at launch 400"));
+  EXPECT_EQ(texture.actual().image.value({2, 1}, 0), 103);
 }
 
 }  // namespace
