@@ -91,7 +91,7 @@ class Writer {
             SetArgument{{}, entry("title", "The calls of " + result_.program)},
             SetArgument{{},
                         entry("description",
-                              "Test patterns stand in for the program's data, and `fetch` steps for its kernels.")}});
+                              "In the steps, test patterns stand in for its data, and `fetch` for its kernels.")}});
     return {top + data_ + steps_, places_};
   }
 

@@ -1,5 +1,6 @@
 // `texscope watch` as a user runs it.
 #include <gmock/gmock.h>
+#include <tbb/parallel_for_each.h>
 
 #include "core/base/files.hpp"
 #include "core/io/npy.hpp"
@@ -158,14 +159,21 @@ void expect_named_and_twins_untouched(bool faulting) {
   const std::set<std::string> risky = {
       "bound_past_the_end",        "byte_pitch_on_floats", "error_comes_late",  "pointer_kept",   "pool_memory_freed",
       "resized_after_registering", "surface_x_in_texels",  "texture_destroyed", "unsized_format", "used_after_unmap"};
-  for (const auto& [name, mark] : marked_cases()) {
-    if (mark.python || risky.contains(name) != faulting) continue;
+  const auto check = [&](const std::pair<std::string, Marked>& each) {
+    const auto& [name, mark] = each;
+    if (mark.python || risky.contains(name) != faulting) return;
     const Output plain = run_program({faults_program(), name, "fixed"});
     const Output twin = texscope({"watch", "--", faults_program(), name, "fixed"});
     EXPECT_EQ(twin.status, 0) << twin.err;
     EXPECT_EQ(twin.out, plain.out) << name;
     EXPECT_THAT(texscope({"watch", "--", faults_program(), name, "fault"}).err,
                 ContainsRegex(fmt::format("\\[{}\\] at [^ ]*\\.cu:{}[^0-9]", mark.cause, mark.line)));
+  };
+  const std::map<std::string, Marked> cases = marked_cases();
+  if (faulting) {
+    std::ranges::for_each(cases, check);
+  } else {
+    tbb::parallel_for_each(cases, check);
   }
 }
 
