@@ -47,20 +47,21 @@ void refuse_with_hmm() {
 constexpr std::string_view start_gl = R"(EGLDisplay gl_display;
 EGLContext gl_context;
 
-// OpenGL 4.5 without a window, on CUDA's device 0. Any GL error ends the program.
-void start_gl() {
+// OpenGL 4.5 without a window, on CUDA's device 0 or on another. Any GL error ends the program.
+void start_gl(bool on_cuda_device) {
   EGLDeviceEXT devices[16];
   EGLint count = 0;
   ((PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT"))(16, devices, &count);
   const auto query = (PFNEGLQUERYDEVICEATTRIBEXTPROC)eglGetProcAddress("eglQueryDeviceAttribEXT");
   for (EGLAttrib i = 0, cuda_device = -1; i < count; ++i)
-    if (query(devices[i], EGL_CUDA_DEVICE_NV, &cuda_device) && cuda_device == 0)
+    if (!gl_display && (query(devices[i], EGL_CUDA_DEVICE_NV, &cuda_device) && cuda_device == 0) == on_cuda_device)
       gl_display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, devices[i], nullptr);
+  if (!gl_display && !on_cuda_device) puts("warning: this machine has no other GL device to make the mistake with"), exit(0);
   const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION, 4, EGL_CONTEXT_MINOR_VERSION, 5, EGL_CONTEXT_OPENGL_DEBUG, 1, EGL_NONE};
   if (eglInitialize(gl_display, nullptr, nullptr) && eglBindAPI(EGL_OPENGL_API))
     gl_context = eglCreateContext(gl_display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
   if (!gl_context || !eglMakeCurrent(gl_display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl_context))
-    puts("EGL has no OpenGL 4.5 on CUDA's device 0"), exit(2);
+    puts("EGL has no OpenGL 4.5 on that device"), exit(2);
   glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
   glDebugMessageCallback([](GLenum, GLenum type, GLuint, GLenum, GLsizei, const char* message, const void*) {
     if (type == GL_DEBUG_TYPE_ERROR) printf("GL error: %s\n", message), fflush(stdout), _Exit(1);
@@ -120,8 +121,9 @@ class ProgramWriter {
     if (words::contains(body, "std::thread")) head += "\n#include <thread>";
     if (words::contains(body, "std::swap") || words::contains(body, "std::pair")) head += "\n#include <utility>";
     head += fmt::format("\n\n{}{}{}", check_macro, uses_gl_ ? "\n\n" : "", uses_gl_ ? start_gl : "");
-    return {assembled(head, uses_gl_ ? "int main() {\n  start_gl();" : "int main() {"), std::move(values_.files),
-            uses_gl_, reaches_host_};
+    const bool on_cuda_device = std::ranges::count(out_.report().findings, "wrong-gpu", &Finding::id) == 0;
+    const std::string start = uses_gl_ ? fmt::format("\n  start_gl({});", on_cuda_device) : "";
+    return {assembled(head, "int main() {" + start), std::move(values_.files), uses_gl_, reaches_host_};
   }
 
  private:
@@ -394,10 +396,6 @@ class ProgramWriter {
   }
 
   void follow_context() {
-    if (out_.standalone() && out_.has("renderer"))
-      throw RunError(
-          "a reproducer can't choose the device of its GL context, as `renderer` does; `texscope doctor` shows a "
-          "machine's");
     const bool release = out_.evaluated("release") == "true";
     if (release ? context_thread_ == thread_ : !context_thread_)
       context_thread_ = release ? std::nullopt : std::optional(thread_);

@@ -123,12 +123,13 @@ void MARKER_run() {}"""
   }
 }
 
-TEST(Reproducer, RefusesToFreezeAnAssumedValueThatChanges) {
-  const Source source{"test", R"(format = 1
+constexpr const char* changing_assumption = R"(format = 1
 step = [{ call = "cudaMalloc", name = "a", bytes = 8 }, { call = "cudaMalloc", name = "b", bytes = 4 },
-        { call = "repeat", count = 2 }, { call = "cudaMemset", to = "a" }, { call = "swap", a = "a", b = "b" }, { call = "end" }])"};
-  EXPECT_THAT([&] { reproduce(source); },
-              testing::ThrowsMessage<RunError>(HasSubstr("can't assume `bytes` of step 4")));
+        { call = "repeat", count = 2 }, { call = "cudaMemset", to = "a" }, { call = "swap", a = "a", b = "b" }, { call = "end" }])";
+
+TEST(Reproducer, MakesItsContextOnAnotherDeviceWhereThatIsTheMistake) {
+  EXPECT_THAT(reproduce(find_source("gl-on-integrated-gpu")).code,
+              HasSubstr("#ifndef FIXED\n  start_gl(false);\n#else\n  start_gl(true);\n#endif"));
 }
 
 TEST(Reproducer, SwapsASizeWithItsResource) {
@@ -158,12 +159,10 @@ TEST(Reproducer, StopsShortOfGivingTheGpuAHostAddress) {
 
 TEST(Reproducer, TheCommandWritesAProgramThatLinksOrSaysWhyNot) {
   const test::Folder folder;
-  const test::Output refused = test::texscope({"repro", folder.write("a.toml", R"(format = 1
-step = [{ call = "makeCurrent", renderer = "llvmpipe" }, { call = "glBufferData", name = "b", bytes = 4 },
-        { call = "cudaGraphicsGLRegisterBuffer", name = "r", object = "b" }])"),
-                                               "--out", folder.path("no")});
+  const test::Output refused =
+      test::texscope({"repro", folder.write("a.toml", changing_assumption), "--out", folder.path("no")});
   EXPECT_EQ(refused.status, 3);
-  EXPECT_THAT(refused.err, HasSubstr("can't choose the device of its GL context"));
+  EXPECT_THAT(refused.err, HasSubstr("can't assume `bytes` of step 4"));
   EXPECT_FALSE(std::filesystem::exists(folder.path("no")));
 
   if (test::nvcc_environment().empty()) GTEST_SKIP() << "the development environment's nvcc is not on the PATH";
@@ -173,14 +172,6 @@ step = [{ call = "makeCurrent", renderer = "llvmpipe" }, { call = "glBufferData"
   const test::Output built =
       test::nvcc({folder.path("new/folder/repro.cu"), "-o", folder.path("repro"), "-lEGL", "-lGL"});
   EXPECT_EQ(built.status, 0) << built.err;
-}
-
-/// The reproducer, unless the scenario is one that `repro` says it can't write.
-std::optional<Reproducer> try_reproduce(const Source& source, const Ask& ask) try {
-  return reproduce(source, ask);
-} catch (const RunError& error) {
-  EXPECT_THAT(error.what(), HasSubstr("a reproducer can't")) << source.name;
-  return std::nullopt;
 }
 
 /// Every built-in scenario, or with TEXSCOPE_REPRO_STEP=n every nth.
@@ -208,13 +199,12 @@ TEST(Reproducer, ASpreadOfTheBuiltInOnesCompiles) {
       "#define GL_GLEXT_PROTOTYPES\n#include <EGL/egl.h>\n#include <EGL/eglext.h>\n#include <cuda_gl_interop.h>\n"
       "#include <cstdio>\n#include <cstdlib>\n#include <thread>\n#include <utility>\n";
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    const std::optional<Reproducer> made = try_reproduce(sources[i], ask_here);
-    if (!made) continue;
-    EXPECT_EQ(made->has_fix, !made->causes.empty()) << sources[i].name;
+    const Reproducer made = reproduce(sources[i]);
+    EXPECT_EQ(made.has_fix, !made.causes.empty()) << sources[i].name;
     for (const char* mode : {"undef", "define"}) {
-      all += fmt::format("#{0} FIXED\nnamespace {0}{1} {{\n#line 1 \"{2}\"\n{3}}}\n", mode, i, sources[i].name,
-                         made->code);
-      if (!made->has_fix) break;
+      all +=
+          fmt::format("#{0} FIXED\nnamespace {0}{1} {{\n#line 1 \"{2}\"\n{3}}}\n", mode, i, sources[i].name, made.code);
+      if (!made.has_fix) break;
     }
   }
   const test::Folder folder;
@@ -255,6 +245,7 @@ void expect_as_predicted(const Built& built) {
   const bool failed = output.status == 1 && !output.out.empty();
   ASSERT_NE(output.status, 128 + SIGKILL) << built.name << " hangs";
   if (built.made.reaches_host && output.status == 3) return;  // it stops short where the driver has HMM
+  if (output.status == 0 && words::contains(output.out, "no other GL device")) return;
   const bool crashed = output.status > 128;
   const bool warned = output.status == 0 && words::contains(output.out, "warning:");
   bool as_predicted = output.status == 0;
@@ -287,27 +278,25 @@ void expect_reproducers_to_behave(bool faulting) {
   std::vector<Source> sources = library();
   std::erase_if(sources, [&](const Source& source) { return test::may_fault(source) != faulting; });
   const test::Folder folder;
-  std::vector<std::optional<Built>> programs(sources.size());
+  std::vector<Built> programs(sources.size());
   const auto try_both = [](const Built& built) {
     EXPECT_TRUE(!built.made.has_fix || run_built(built, true).status == 0) << built.name << " -DFIXED";
     expect_as_predicted(built);
   };
   on_all_cores(sources.size(), [&](std::size_t i, Worker& worker) {
-    const std::optional<Reproducer> made =
-        try_reproduce(sources[i], [&](const Request& request) { return worker.ask(request); });
-    if (!made) return fmt::print("{}: has no reproducer\n", sources[i].name);
-    const Built& built = programs[i].emplace(sources[i].name, *made, folder.path(sources[i].name + "/repro"));
+    const Reproducer made = reproduce(sources[i], [&](const Request& request) { return worker.ask(request); });
+    const Built& built = programs[i] = {sources[i].name, made, folder.path(sources[i].name + "/repro")};
     std::filesystem::create_directory(folder.path(built.name));
-    folder.write(built.name + "/repro.cu", made->code);
-    for (const auto& [name, bytes] : made->files)
+    folder.write(built.name + "/repro.cu", made.code);
+    for (const auto& [name, bytes] : made.files)
       folder.write(built.name + "/" + name, {reinterpret_cast<const char*>(bytes.data()), bytes.span().size()});
-    EXPECT_EQ(made->has_fix, !made->causes.empty()) << built.name;
+    EXPECT_EQ(made.has_fix, !made.causes.empty()) << built.name;
     build(built, false);
-    if (made->has_fix) build(built, true);
+    if (made.has_fix) build(built, true);
     if (!faulting) try_both(built);
   });
-  for (const std::optional<Built>& built : programs) {
-    if (faulting && built && !testing::Test::HasFatalFailure()) try_both(*built);
+  for (const Built& built : programs) {
+    if (faulting && !testing::Test::HasFatalFailure()) try_both(built);
   }
 }
 
