@@ -95,8 +95,9 @@ void FileDialog::accept() {
 }
 
 void FileDialog::draw() {
-  if (std::exchange(opening_, false)) ImGui::OpenPopup("file");
-  if (!begin_dialog("file", purpose_ == Purpose::open ? "Open a file" : "Save as", 560)) return;
+  const std::string id = fmt::format("file {}", fmt::ptr(this));  // a window has several
+  if (std::exchange(opening_, false)) ImGui::OpenPopup(id.c_str());
+  if (!begin_dialog(id.c_str(), purpose_ == Purpose::open ? "Open a file" : "Save as", 560)) return;
   if (icon_button(Icon::up, "Go to the parent folder", folder_.has_relative_path())) enter(folder_.parent_path());
   ImGui::SameLine();
   ImGui::AlignTextToFramePadding();

@@ -257,9 +257,15 @@ void MainWindow::draw_menu_bar() {
   const ImVec2 at(ImGui::GetCursorScreenPos().x, px(4));
   ImGui::SetCursorScreenPos(at);
   if (ImGui::BeginChild("controls", {std::max(ImGui::GetWindowWidth() - at.x - gutter(), 1.F), ImGui::GetFrameHeight()},
-                        0, ImGuiWindowFlags_NoScrollbar) &&
-      !tools_.open) {
-    draw_run_controls();
+                        0, ImGuiWindowFlags_NoScrollbar)) {
+    if (tools_.open) {
+      ImGui::Dummy({});
+      align_right(button_width("Export"));
+    } else {
+      draw_run_controls();
+      ImGui::SameLine(0, px(6));
+    }
+    if (button("Export", export_help, can_export())) start_export();
   }
   ImGui::EndChild();
 }
@@ -297,8 +303,6 @@ void MainWindow::draw_run_controls() {
   const bool slow = ImGui::GetTime() - running_since_ > 0.3;
   if (ImGui::Button(slow ? "Stop" : "Run", {run_width, 0})) slow ? bench_.stop() : bench_.run();
   tooltip(slow ? "Give up this run" : "Run again (F5). Every edit runs by itself.");
-  ImGui::SameLine(0, px(6));
-  if (button("Export", export_help, can_export())) start_export();
 }
 
 void MainWindow::draw_compare() {

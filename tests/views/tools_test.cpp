@@ -59,6 +59,20 @@ TEST_F(ToolsTest, TwoDroppedFilesAreComparedAndTheCauseIsNamed) {
   EXPECT_THAT(settled(), Not(HasSubstr("meant.png")));
 }
 
+TEST_F(ToolsTest, AComparisonIsExported) {
+  write_png(folder.path("meant.png"), picture);
+  write_png(folder.path("got.png"),
+            image_of(picture.type, picture.size, [](Position at, int c) { return scenery({119 - at.x, at.y}, c); }));
+  start();
+  window->open_files({folder.path("meant.png"), folder.path("got.png")});
+  settle();
+  click("Export");
+  click("Export...");
+  fill("A name in this folder", folder.path("pair.zip"));
+  screen->keep_shot("tool-export");
+  EXPECT_THAT(test::texscope({"show", folder.path("pair.zip")}).out, HasSubstr("[flip]"));
+}
+
 TEST_F(ToolsTest, ADumpIsGuessedAndFollowsItsSliders) {
   const std::string bytes(reinterpret_cast<const char*>(picture.bytes.data()), picture.bytes.size());
   start({folder.write("frame.raw", bytes)});
