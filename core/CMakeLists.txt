@@ -16,7 +16,7 @@ file(GLOB set_apart CONFIGURE_DEPENDS
   run/checks.cpp run/data.cpp run/formula.cpp run/host_layout.cpp run/patterns.cpp run/readback.cpp)
 add_library(texscope_loops OBJECT ${set_apart})
 texscope_target(texscope_loops)
-target_compile_options(texscope_loops PRIVATE $<$<CONFIG:Development>:-O2> -fvect-cost-model=dynamic)
+target_compile_options(texscope_loops PRIVATE $<$<CONFIG:Development>:-O2> -fvect-cost-model=dynamic -fno-trapping-math)
 target_link_libraries(texscope_loops PRIVATE spdlog::spdlog TBB::tbb magic_enum::magic_enum OpenEXR::OpenEXR hwy::hwy)
 
 add_library(texscope_core STATIC $<TARGET_OBJECTS:texscope_loops>)

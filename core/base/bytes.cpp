@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
 
 namespace texscope {
 
@@ -29,12 +30,15 @@ Bytes Bytes::zeroed(std::int64_t size) {
 
 Bytes Bytes::copy_of(std::span<const std::byte> bytes) {
   Bytes copy = zeroed(std::ssize(bytes));
-  std::ranges::copy(bytes, copy.data());
+  parallel_for(copy.size(), 4 << 20, [&](std::int64_t begin, std::int64_t end) {
+    std::memcpy(copy.data() + begin, bytes.data() + begin, end - begin);
+  });
   return copy;
 }
 
 bool Bytes::operator==(const Bytes& other) const {
-  return size_ == other.size_ && (size_ == 0 || std::memcmp(data(), other.data(), size_) == 0);
+  return size_ == other.size_ &&
+         (size_ == 0 || data() == other.data() || std::memcmp(data(), other.data(), size_) == 0);
 }
 
 }  // namespace texscope

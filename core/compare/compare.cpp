@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <vector>
 
 #include "core/base/parallel.hpp"
+#include "core/base/vectorized.hpp"
 #include "core/compare/screen.hpp"
 
 namespace texscope {
@@ -21,7 +23,23 @@ struct Block {
   double max_error = 0;
 };
 
-/// The values from `first` to `end`, one by one, in doubles.
+/// Turns each of `got` into its error, marks those that are too large, and returns the largest.
+TEXSCOPE_VECTORIZED double judge_values(const double* wanted, double* __restrict got, const double* slack,
+                                        std::uint8_t* __restrict wrong, std::size_t count, double absolute,
+                                        double relative) {
+  std::int64_t largest = 0;  // Errors are never negative, so they are in the order of their bits.
+  for (std::size_t i = 0; i < count; ++i) {
+    const double distance = std::abs(got[i] - wanted[i]);
+    const bool alike = (wanted[i] == got[i]) | (std::isnan(wanted[i]) & std::isnan(got[i]));
+    const double error = alike ? 0 : std::min(HUGE_VAL, distance);
+    got[i] = error;
+    wrong[i] = (error > absolute + slack[i] + relative * std::abs(wanted[i])) | (error == HUGE_VAL);
+    largest = std::max(largest, std::bit_cast<std::int64_t>(error));
+  }
+  return std::bit_cast<double>(largest);
+}
+
+/// The values from `first` to `end`, in doubles.
 Block compare_exactly(const Image& expected, const Image& actual, const Tolerance& tolerance, std::int64_t first,
                       std::int64_t end, std::span<std::uint64_t> wrong_bits) {
   constexpr std::int64_t piece = 512;
@@ -29,35 +47,31 @@ Block compare_exactly(const Image& expected, const Image& actual, const Toleranc
   std::array<double, piece> wanted;
   std::array<double, piece> got;
   std::array<double, piece> slack{};
+  std::vector<std::uint8_t> wrong(end - first + 3);
   Block block;
-  std::int64_t texel = first / channels;
-  int channel = 0;
-  bool wrong = false;
-  for (; first < end; first += piece) {
-    const auto count = static_cast<std::size_t>(std::min(piece, end - first));
-    expected.load(first, {wanted.data(), count});
-    actual.load(first, {got.data(), count});
-    if (!tolerance.per_value.empty()) tolerance.per_value.load(first, {slack.data(), count});
-    for (std::size_t i = 0; i < count; ++i) {
-      double error = std::abs(got[i] - wanted[i]);
-      if (std::isfinite(error)) {
-        wrong |= error > tolerance.absolute + slack[i] + tolerance.relative * std::abs(wanted[i]);
-      } else {
-        error = matches(wanted[i], got[i], 0, 0) ? 0 : HUGE_VAL;
-        wrong |= error > 0;
-      }
-      if (error > block.max_error) {
-        block.max_error = error;
-        block.worst = texel;
-      }
-      if (++channel < channels) continue;
-      if (block.first_wrong < 0 && wrong) block.first_wrong = texel;
-      block.wrong_texels += wrong ? 1 : 0;
-      if (wrong && !wrong_bits.empty()) wrong_bits[texel / 64] |= std::uint64_t{1} << texel % 64;
-      ++texel;
-      channel = 0;
-      wrong = false;
+  for (std::int64_t at = first; at < end; at += piece) {
+    const auto count = static_cast<std::size_t>(std::min(piece, end - at));
+    expected.load(at, {wanted.data(), count});
+    actual.load(at, {got.data(), count});
+    if (!tolerance.per_value.empty()) tolerance.per_value.load(at, {slack.data(), count});
+    const double largest = judge_values(wanted.data(), got.data(), slack.data(), &wrong[at - first], count,
+                                        tolerance.absolute, tolerance.relative);
+    if (largest <= block.max_error) continue;
+    block.max_error = largest;
+    block.worst = (at + (std::ranges::find(got, largest) - got.begin())) / channels;
+  }
+  const std::uint8_t* flags = wrong.data();
+  for (std::int64_t texel = first / channels, last = end / channels; texel < last; ++texel, flags += channels) {
+    // Four channels at a time, with those of the next texel shifted out.
+    std::uint32_t any = 0;
+    for (int c = 0; c < channels; c += 4) {
+      std::uint32_t four = 0;
+      std::memcpy(&four, flags + c, sizeof four);
+      any |= four << 8 * std::max(c + 4 - channels, 0);
     }
+    if (any == 0) continue;
+    if (block.wrong_texels++ == 0) block.first_wrong = texel;
+    if (!wrong_bits.empty()) wrong_bits[texel / 64] |= std::uint64_t{1} << texel % 64;
   }
   return block;
 }

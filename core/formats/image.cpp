@@ -4,6 +4,8 @@
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/base/vectorized.hpp"
+#include "core/formats/narrowing.hpp"
 
 namespace texscope {
 
@@ -30,26 +32,21 @@ Image Image::zeroed(TexelType type, Extent size) {
   return {type, size, Bytes::zeroed(bytes)};
 }
 
-void Image::load(std::int64_t first, std::span<double> values) const {
-  visit_scalar(type.scalar, [&](auto value) {
-    const std::byte* source = bytes.data() + first * sizeof value;
+TEXSCOPE_VECTORIZED void Image::load(std::int64_t first, std::span<double> values) const {
+  visit_scalar(type.scalar, [values, from = bytes.data(), first]<class T>(T) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      std::memcpy(&value, source + i * sizeof value, sizeof value);
+      T value;
+      std::memcpy(&value, from + (first + i) * sizeof value, sizeof value);
       values[i] = static_cast<double>(value);
     }
   });
 }
 
-void Image::store(std::int64_t first, std::span<const double> values) const {
-  visit_scalar(type.scalar, [&]<class T>(T value) {
-    std::byte* target = bytes.data() + first * sizeof value;
+TEXSCOPE_VECTORIZED void Image::store(std::int64_t first, std::span<const double> values) const {
+  visit_scalar(type.scalar, [values, to = bytes.data(), first]<class T>(T) {
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if constexpr (std::is_integral_v<T>) {
-        store_scalar(type.scalar, values[i], target + i * sizeof value);
-      } else {
-        value = static_cast<T>(values[i]);
-        std::memcpy(target + i * sizeof value, &value, sizeof value);
-      }
+      const T value = narrowed_to<T>(values[i]);
+      std::memcpy(to + (first + i) * sizeof value, &value, sizeof value);
     }
   });
 }

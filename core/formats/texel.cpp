@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstring>
-#include <limits>
 #include <map>
+
+#include "core/formats/narrowing.hpp"
 
 namespace texscope {
 namespace {
@@ -28,16 +28,7 @@ double load_scalar(Scalar scalar, const std::byte* bytes) {
 
 void store_scalar(Scalar scalar, double value, std::byte* bytes) {
   visit_scalar(scalar, [&]<class T>(T stored) {
-    if constexpr (std::is_integral_v<T>) {
-      using Limits = std::numeric_limits<T>;
-      if (value >= static_cast<double>(Limits::max())) {
-        stored = Limits::max();
-      } else if (!std::isnan(value)) {
-        stored = static_cast<T>(std::max(std::nearbyint(value), static_cast<double>(Limits::min())));
-      }
-    } else {
-      stored = static_cast<T>(value);
-    }
+    stored = narrowed_to<T>(value);
     std::memcpy(bytes, &stored, sizeof stored);
   });
 }

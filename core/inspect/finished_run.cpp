@@ -121,12 +121,8 @@ void FinishedRun::watch(std::int64_t index, std::optional<Position> thread, cons
   Memory memory;
   for (const ElementUse& use : uses(index)) {
     const Id id = use.effect.storage;
-    if (size_bytes(id, index) == 0) continue;
-    if (memory.contains(id)) {
-      if (use.effect.writes) memory[id].writable();
-    } else {
-      memory[id] = use.effect.writes ? Storage(size_bytes(id, index)) : Storage::sharing(contents(id, index - 1));
-    }
+    if (size_bytes(id, index) == 0 || memory.contains(id)) continue;
+    memory[id] = use.effect.writes ? Storage(size_bytes(id, index)) : Storage::sharing(contents(id, index - 1));
   }
   watch_kernel(*event(index).as<Launch>(), ledger, memory, thread, observer);
 }

@@ -13,11 +13,15 @@ constexpr std::uint64_t all_bits = ~std::uint64_t{0};
 template <class Visitor>
 void for_each_word(std::int64_t offset, std::int64_t count, Visitor&& visitor) {
   const std::int64_t end = offset + count;
-  while (offset < end) {
-    const std::int64_t bits = std::min(64 - offset % 64, end - offset);
-    visitor(offset / 64, all_bits >> (64 - bits) << offset % 64);
+  const auto part = [&](std::int64_t bits) {
+    if (bits > 0) visitor(offset / 64, all_bits >> (64 - bits) << offset % 64);
     offset += bits;
-  }
+  };
+  part(std::min(-offset & 63, count));
+  const std::int64_t whole_words = (end - offset) / 64;
+  for (std::int64_t i = 0, first = offset / 64; i < whole_words; ++i) visitor(first + i, all_bits);
+  offset += 64 * whole_words;
+  part(end - offset);
 }
 
 bool is_contiguous(const Region& region) {
@@ -81,7 +85,8 @@ void ByteSet::copy(const Region& to, const ByteSet& source, const Region& from) 
 }
 
 void ByteSet::assign(const ByteSet& members, bool member) {
-  if (members.words_.empty()) return assign(0, members.full_ ? size_bytes_ : 0, member);
+  if (members.contains(0, size_bytes_)) return assign(0, size_bytes_, member);
+  if (std::ranges::all_of(members.words_, [](std::uint64_t word) { return word == 0; })) return;
   if (words_.empty() && full_ == member) return;
   expand();
   for (std::size_t i = 0; i < words_.size(); ++i) {

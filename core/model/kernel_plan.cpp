@@ -119,9 +119,15 @@ KernelPlan::KernelPlan(const Kernel& kernel, const Ledger& ledger, Memory& memor
     const Access& access = accesses.emplace_back(describe_access(kernel, node));
     Target& target = targets[node.index];
     target = {&node, kernel.sites[node.index], static_cast<int>(accesses.size()) - 1, &ledger[access.resource]};
-    resolve(target, ledger, memory, access.writes());
-    if (access.writes() && target.storage != nullptr) logs[target.resource->storage].storage = target.storage;
+    // Shared bytes move when they become writable, so that comes before any target takes their address.
+    if (access.writes() && memory.contains(target.resource->storage)) memory[target.resource->storage].writable();
   });
+  for (Target& target : targets) {
+    if (target.node == nullptr) continue;
+    const bool writes = accesses[target.access].writes();
+    resolve(target, ledger, memory, writes);
+    if (writes && target.storage != nullptr) logs[target.resource->storage].storage = target.storage;
+  }
   for (Target& target : targets) {
     if (target.storage == nullptr || !logs.contains(target.resource->storage)) continue;
     WriteLog& log = *(target.log = &logs[target.resource->storage]);

@@ -2,7 +2,6 @@
 #include "core/model/kernel_run.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <mutex>
 
 #include "core/base/error.hpp"
@@ -10,6 +9,7 @@
 #include "core/expr/evaluator.hpp"
 #include "core/expr/functions.hpp"
 #include "core/model/kernel_plan.hpp"
+#include "core/model/lane_loops.hpp"
 #include "core/sim/simulation.hpp"
 
 namespace texscope {
@@ -17,20 +17,6 @@ namespace {
 
 template <class T>
 using PerLane = std::array<T, batch_lanes>;
-
-/// Stands for the offset of a lane that touches nothing.
-constexpr std::int64_t nowhere = -1;
-
-/// Calls `visitor` with an integer as wide as `scalar` that extends to a Word as `scalar` does.
-template <class Visitor>
-void visit_bits(Scalar scalar, Visitor&& visitor) {
-  const Scalar bits = scalar == Scalar::f16   ? Scalar::u16
-                      : scalar == Scalar::f32 ? Scalar::u32
-                                              : std::min(scalar, Scalar::u64);
-  visit_scalar(bits, [&]<class T>(T zero) {
-    if constexpr (std::is_integral_v<T>) visitor(zero);
-  });
-}
 
 /// A simulation's threads all read, then the physics runs on what they got, and then they all write.
 struct Exchange {
@@ -101,33 +87,13 @@ class Runner : public Evaluator {
     } else {
       for (std::size_t i = 0; i < access.operands.size(); ++i) {
         const Node& operand = node.children[i + 1];
-        if (operand.type.is_integer()) {
-          widen(access.operands[i], lanes, [words = values(operand)](int lane) { return from_word<int>(words[lane]); });
-        } else {
-          widen(access.operands[i], lanes,
-                [words = values(operand)](int lane) { return from_word<float>(words[lane]); });
-        }
+        widen(access.operands[i], operand.type.is_integer() ? Scalar::i32 : Scalar::f32, values(operand), lanes);
       }
       if (access.kind == AccessKind::fetch) return fetch(node, target, access, lanes);
       locate_on_surface(node, target, access, lanes);
     }
     if (access.writes()) return write(node.children.back(), target, access, lanes.count);
     read(node, target, access, lanes.count);
-  }
-
-  template <class Getter>
-  static void widen(Operand& operand, Lanes lanes, Getter get) {
-    using Limits = std::numeric_limits<decltype(get(0))>;
-    auto low = Limits::max();
-    auto high = Limits::lowest();
-    for (int i = 0; i < lanes.count; ++i) {
-      if (!lanes.active(i)) continue;
-      low = std::min(low, get(i));
-      high = std::max(high, get(i));
-    }
-    if (low > high) return;
-    operand.min = std::min(operand.min, static_cast<double>(low));
-    operand.max = std::max(operand.max, static_cast<double>(high));
   }
 
   void miss(const Target& target, Access& access, int lane, bool undefined) {
@@ -156,10 +122,13 @@ class Runner : public Evaluator {
     const Word start = to_address({access.resource, 0}) - node.value;
     const std::int64_t last = target.storage == nullptr ? nowhere : target.size_bytes - access.type.bytes();
     const std::int64_t misalignment = alignment_bytes(access.type) - 1;
-    const auto offset_of = [&](int lane) { return static_cast<std::int64_t>(addresses[lane] - start); };
-    widen(access.operands[0], lanes, offset_of);
+    const Word any_bits = subtract_lanes(addresses, start, offsets_.data(), lanes.count);
+    const Operand& range = access.operands[0];
+    widen(access.operands[0], Scalar::i64, reinterpret_cast<const Word*>(offsets_.data()), lanes);
+    const bool all_inside = range.min >= 0 && range.max <= static_cast<double>(last);
+    if (lanes.mask == nullptr && all_inside && (any_bits & misalignment) == 0) return;
     for (int i = 0; i < lanes.count; ++i) {
-      const std::int64_t offset = offsets_[i] = offset_of(i);
+      const std::int64_t offset = offsets_[i];
       if (!lanes.active(i)) {
         offsets_[i] = nowhere;
       } else if ((offset & misalignment) != 0) {
@@ -176,21 +145,30 @@ class Runner : public Evaluator {
     const std::int64_t bytes = access.type.bytes();
     const std::array<std::int64_t, 3> last = {whole.size.width / bytes * bytes - bytes, whole.size.height - 1,
                                               whole.size.depth - 1};
+    const std::array<std::int64_t, 3> steps = {1, whole.row_pitch_bytes, whole.slice_pitch_bytes};
+    PerLane<bool> inside;
+    inside.fill(target.storage != nullptr && last[0] >= 0);
+    PerLane<std::int64_t> offsets;
+    offsets.fill(whole.offset_bytes);
+    for (std::size_t k = 0; k < access.operands.size(); ++k) {
+      const std::size_t axis = k == 1 && target.site.fetch == FetchKind::tex_1d_layered ? 2 : k;
+      const Word* const words = values(node.children[k + 1]);
+      const bool clamps = target.site.boundary == Boundary::clamp;
+      for (int i = 0; i < lanes.count; ++i) {
+        const std::int64_t wanted = from_word<int>(words[i]);
+        const std::int64_t at = std::max<std::int64_t>(std::min(wanted, last[axis]), 0);
+        inside[i] &= at == wanted || clamps;
+        offsets[i] += at * steps[axis];
+      }
+    }
+    const Word* const xs = values(node.children[1]);
     for (int i = 0; i < lanes.count; ++i) {
       offsets_[i] = nowhere;
       if (!lanes.active(i)) continue;
-      std::array<std::int64_t, 3> at{};
-      bool inside = target.storage != nullptr && last[0] >= 0;
-      for (std::size_t k = 0; k < access.operands.size() && inside; ++k) {
-        const std::size_t axis = k == 1 && target.site.fetch == FetchKind::tex_1d_layered ? 2 : k;
-        const std::int64_t wanted = from_word<int>(values(node.children[k + 1])[i]);
-        at[axis] = std::clamp<std::int64_t>(wanted, 0, last[axis]);
-        inside = at[axis] == wanted || target.site.boundary == Boundary::clamp;
-      }
-      if (from_word<int>(values(node.children[1])[i]) % bytes != 0) {
+      if (from_word<int>(xs[i]) % static_cast<int>(bytes) != 0) {
         ++access.misaligned_count;
-      } else if (inside) {
-        offsets_[i] = whole.row_start(at[1], at[2]) + at[0];
+      } else if (inside[i]) {
+        offsets_[i] = offsets[i];
       } else {
         miss(target, access, i, target.storage == nullptr);
       }
@@ -233,31 +211,14 @@ class Runner : public Evaluator {
   bool needs_touches(const Target& target) const { return !target.defined || target.log != nullptr || observer_; }
 
   void read(const Node& node, const Target& target, Access& access, int count) {
-    visit_bits(access.type.scalar, [&]<class T>(T) {
-      for (int channel = 0; channel < access.type.channels; ++channel) {
-        Word* const results = values(node, channel);
-        for (int i = 0; i < count; ++i) {
-          T value = 0;
-          if (offsets_[i] != nowhere) std::memcpy(&value, target.bytes + offsets_[i] + channel * sizeof(T), sizeof(T));
-          results[i] = to_word(value);
-        }
-      }
-    });
+    load_lanes(access.type, target.bytes, offsets_.data(), values(node), count);
     for (int i = 0; i < count && needs_touches(target); ++i) {
       if (offsets_[i] != nowhere) touch(target, access, i, offsets_[i], access.type.bytes());
     }
   }
 
   void write(const Node& value, const Target& target, Access& access, int count) {
-    visit_bits(access.type.scalar, [&]<class T>(T) {
-      for (int channel = 0; channel < access.type.channels; ++channel) {
-        const Word* const words = values(value, channel);
-        std::byte* const bytes = target.bytes + channel * sizeof(T);
-        for (int i = 0; i < count; ++i) {
-          if (offsets_[i] != nowhere) std::memcpy(bytes + offsets_[i], &words[i], sizeof(T));
-        }
-      }
-    });
+    store_lanes(access.type, values(value), target.bytes, offsets_.data(), count);
     const int bytes = access.type.bytes();
     for (int i = 0, end = 1; i < count; i = end++) {
       if (offsets_[i] == nowhere) continue;
@@ -293,13 +254,8 @@ class Runner : public Evaluator {
       sample(target.texture, fetches,
              {registers_[0].data(), registers_[1].data(), registers_[2].data(), registers_[3].data()});
     }
-    visit_bits(site.type.scalar, [&]<class T>(T) {
-      for (int channel = 0; channel < site.type.channels; ++channel) {
-        Word* const results = values(node, channel);
-        const std::uint32_t* const registers = registers_[channel].data();
-        for (int i = 0; i < lanes.count; ++i) results[i] = to_word(static_cast<T>(registers[i]));
-      }
-    });
+    for (int channel = 0; channel < site.type.channels; ++channel)
+      extend_lanes(site.type.scalar, registers_[channel].data(), values(node, channel), lanes.count);
     note_fetches(target, access, fetches, lanes);
   }
 

@@ -41,6 +41,23 @@ std::string misuse(const Effect& effect, const Ledger& ledger, bool by_gl) {
   return effect.writes && effect.certain && read_only ? fmt::format("`{}` is written, but mapped read-only", name) : "";
 }
 
+/// A first copy of one whole storage to another moves nothing: they share the bytes until either is written.
+bool share(Storage& target, const Region& to, Storage& source, const Region& from) {
+  const std::int64_t size_bytes = source.bytes().size();
+  const auto is_whole = [&](const Region& region) {
+    return region.size.count() == size_bytes &&
+           (region.size.height == 1 || region.row_pitch_bytes == region.size.width) &&
+           (region.size.depth == 1 || region.slice_pitch_bytes == region.size.width * region.size.height);
+  };
+  if (size_bytes == 0 || target.bytes().size() != size_bytes || !is_whole(to) || !is_whole(from) ||
+      target.defined.contains(0, 1))
+    return false;
+  target = Storage::sharing(source.bytes());
+  target.defined = std::move(source.defined);
+  source = target;
+  return true;
+}
+
 }  // namespace
 
 Gl& Model::gl() {
@@ -76,15 +93,18 @@ Outcome Model::transfer(const Event& event) {
   }
   const Region& to = effects.back().region;
   Storage& target = *storage_for(effects.back());
-  std::byte* const bytes = target.writable();
   if (const auto* set = event.as<Set>()) {
+    std::byte* const bytes = target.writable();
     to.for_each_row([&](auto y, auto z) { std::memset(bytes + to.row_start(y, z), set->value, to.size.width); });
   } else if (effects[0].storage == effects[1].storage && overlap(effects[0].region, to)) {
     outcome.undefined = "the source and the destination overlap";
     target.defined.assign(to, false);
     return outcome;
   } else {
-    copy_region(bytes, to, storage_for(effects[0])->bytes().data(), effects[0].region);
+    Storage& source = *storage_for(effects[0]);
+    if (share(target, to, source, effects[0].region)) return outcome;
+    std::byte* const bytes = target.writable();
+    copy_region(bytes, to, source.bytes().data(), effects[0].region);
   }
   follow_definedness(effects);
   return outcome;

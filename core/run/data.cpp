@@ -7,6 +7,7 @@
 #include "core/io/data_file.hpp"
 #include "core/run/formula.hpp"
 #include "core/run/patterns.hpp"
+#include "core/run/reuse.hpp"
 #include "core/sim/simulated_data.hpp"
 #include "core/steps/parameters.hpp"
 
@@ -30,6 +31,13 @@ Image converted(const Image& image, TexelType type, Extent size) {
     result.store(first, values);
   }
   return result;
+}
+
+Image file_values(const std::filesystem::path& path) {
+  std::error_code reading_says_why;
+  const auto written = std::filesystem::last_write_time(path, reading_says_why).time_since_epoch().count();
+  return reused(fmt::format("file {} of {}", path.string(), written), {},
+                [&] { return std::vector{read_data_file(path)}; })[0];
 }
 
 Image typed_values(Step& step) {
@@ -82,7 +90,7 @@ void refuse_foreign_keys(const Step& step) {
 Image given_values(Step& step, std::optional<TexelType> type) {
   const bool file = step.has("file");
   const Image values =
-      file ? read_data_file(resolve_file(step.interpreter().scenario().source, step.word("file"))) : typed_values(step);
+      file ? file_values(resolve_file(step.interpreter().scenario().source, step.word("file"))) : typed_values(step);
   if (!type) type = file ? values.type : TexelType{};
   const Extent natural =
       type->channels == values.type.channels ? values.size : Extent{values.value_count() / type->channels};
@@ -129,8 +137,12 @@ DataSet make_data(Step& step) {
     return data;
   }
   const Pattern pattern = step.choice("pattern", Pattern::card);
-  data.values = make_pattern(pattern, type ? *type : step.type("texel", {}), size,
-                             step.integer("seed", step.table().place.index + 1));
+  if (!type) type = step.type("texel", {});
+  const std::int64_t seed = step.integer("seed", step.table().place.index + 1);
+  const auto make = [&] { return std::vector{make_pattern(pattern, *type, size, seed)}; };
+  const std::string recipe =
+      fmt::format("pattern {} of {} {} from {}", static_cast<int>(pattern), to_string(size), name_of(*type), seed);
+  data.values = (data.record ? make() : reused(recipe, {}, make))[0];
   // A struct's integers hold whole numbers, whatever its other fields are.
   for (int channel = 0; data.values.type.scalar == Scalar::f64 && data.record && channel < type->channels; ++channel) {
     const Scalar scalar = data.record->leaves[channel].scalar;

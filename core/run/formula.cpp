@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "core/base/parallel.hpp"
 #include "core/expr/evaluator.hpp"
+#include "core/run/reuse.hpp"
 
 namespace texscope {
 namespace {
@@ -37,24 +39,38 @@ class FormulaEvaluator : public Evaluator {
   void reach_out(const Node& node, Lanes lanes) override {
     if (node.op == Op::access) return Evaluator::reach_out(node, lanes);
     const Image& image = data_.at(*values(node.children[0]));
+    if (node.op == Op::data_at) return look_up(node, image, lanes);
     for (int lane = 0; lane < lanes.count; ++lane) {
-      if (lanes.active(lane)) node.op == Op::data_at ? look_up(node, image, lane) : interpolate(node, image, lane);
+      if (lanes.active(lane)) interpolate(node, image, lane);
     }
   }
 
-  void look_up(const Node& node, const Image& image, int lane) {
-    std::array<std::int64_t, 3> at{};
-    for (int axis = 0; axis + 1 < std::ssize(node.children); ++axis) {
+  void look_up(const Node& node, const Image& image, Lanes lanes) {
+    std::array<std::int64_t, batch_lanes> texels{};
+    std::int64_t stride = 1;
+    for (int axis = 0; axis + 1 < std::ssize(node.children); stride *= image.size[axis++]) {
       const Node& coordinate = node.children[axis + 1];
-      at[axis] = from_word<std::int64_t>(values(coordinate)[lane]);
-      if (at[axis] < 0 || at[axis] >= image.size[axis]) {
-        throw ExpressionError(
-            fmt::format("this comes to {}, but the data has 0 to {} on that axis", at[axis], image.size[axis] - 1),
-            node.text, coordinate.begin);
+      const Word* const words = values(coordinate);
+      const std::int64_t side = image.size[axis];
+      for (int lane = 0; lane < lanes.count; ++lane) {
+        const std::int64_t at = lanes.active(lane) ? from_word<std::int64_t>(words[lane]) : 0;
+        if (at < 0 || at >= side) {
+          throw ExpressionError(fmt::format("this comes to {}, but the data has 0 to {} on that axis", at, side - 1),
+                                node.text, coordinate.begin);
+        }
+        texels[lane] += at * stride;
       }
     }
-    for (int c = 0; c < image.type.channels; ++c)
-      values(node, c)[lane] = to_word(image.value({at[0], at[1], at[2]}, c));
+    visit_scalar(image.type.scalar, [&, channels = image.type.channels]<class T>(T value) {
+      for (int c = 0; c < channels; ++c) {
+        const std::byte* const first = image.bytes.data() + c * sizeof value;
+        Word* const results = values(node, c);
+        for (int lane = 0; lane < lanes.count; ++lane) {
+          std::memcpy(&value, first + texels[lane] * channels * sizeof value, sizeof value);
+          results[lane] = to_word(static_cast<double>(value));
+        }
+      }
+    });
   }
 
   void interpolate(const Node& node, const Image& image, int lane) {
@@ -103,7 +119,9 @@ void fill(const Program& program, const Node& root, const std::map<Word, Image>&
     std::vector<double> values(static_cast<std::size_t>(count) * channels);
     for (int c = 0; c < channels; ++c) {
       const Word* const words = evaluator.values(root, root.type.is_scalar() ? 0 : c);
-      for (int i = 0; i < count; ++i) values[i * channels + c] = word_to_double(root.type.texel.scalar, words[i]);
+      visit_scalar(root.type.texel.scalar, [&]<class T>(T) {
+        for (int i = 0; i < count; ++i) values[i * channels + c] = static_cast<double>(from_word<T>(words[i]));
+      });
     }
     return values;
   };
@@ -138,17 +156,25 @@ Formula evaluate_formula(Step& step, const std::string& key, std::optional<Texel
     }
     std::map<Word, Image> data;
     std::vector<const Node*> samples;
+    std::vector<Image> inputs;
+    std::string recipe = fmt::format("formula of {} {}", to_string(size), name_of(type.value_or(own)));
     for_each_node(root, [&](const Node& node) {
+      recipe +=
+          fmt::format(", {} {} {} {} {}", static_cast<int>(node.op), name_of(node.type), node.index,
+                      node.op == Op::variable ? program.variables[node.index].value : node.value, node.children.size());
       if (node.op == Op::data_sample) samples.push_back(&node);
       if (node.type.of != Type::Class::data) return;
       const Word index = program.variables[node.index].value;
-      data[index] = step.interpreter().data(static_cast<int>(index)).values;
+      data[index] = inputs.emplace_back(step.interpreter().data(static_cast<int>(index)).values);
     });
-    Formula formula{Image::zeroed(type.value_or(own), size)};
-    if (!samples.empty()) formula.slack = Image::zeroed({Scalar::f32, formula.values.type.channels}, size);
-    parallel_for(size.count(), 1 << 14,
-                 [&](auto begin, auto end) { fill(program, root, data, samples, formula, begin, end); });
-    return formula;
+    const std::vector<Image> made = reused(std::move(recipe), inputs, [&] {
+      Formula formula{Image::zeroed(type.value_or(own), size)};
+      if (!samples.empty()) formula.slack = Image::zeroed({Scalar::f32, formula.values.type.channels}, size);
+      parallel_for(size.count(), 1 << 14,
+                   [&](auto begin, auto end) { fill(program, root, data, samples, formula, begin, end); });
+      return std::vector{formula.values, formula.slack};
+    });
+    return {made[0], made[1]};
   } catch (const ExpressionError& error) {
     step.fail(error, program);
   }

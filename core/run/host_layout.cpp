@@ -25,6 +25,28 @@ std::int64_t total_bytes(const DataLayout& layout) {
   return layout.offset_bytes + capped_product({layout.slice_pitch_bytes, layout.size.depth, planes});
 }
 
+/// Puts the numbers in `place` of `count` texels of one row.
+void lay_out_run(const Image& values, const DataLayout& layout, Position at, std::int64_t count, int place,
+                 std::byte* bytes) {
+  const std::int64_t step = layout.arrangement == Arrangement::nv12 && place > 0 ? 2 : 1;
+  const std::optional<std::int64_t> row = offset_in(layout, {0, at.y, at.z}, place);
+  if (!row) return;
+  const Scalar scalar = values.type.scalar;
+  const Scalar stored = layout.record ? layout.record->leaves[place].scalar : scalar;
+  const std::byte* const from = values.texel({0, at.y, at.z}) + layout.channel_order[place] * size_bytes(scalar);
+  const auto each = [&](auto move) {
+    const std::int64_t from_step = values.type.bytes();
+    const std::int64_t to_step = layout.element_bytes;
+    for (std::int64_t x = at.x + at.x % step, end = at.x + count; x < end; x += step)
+      move(from + x * from_step, bytes + *row + x * to_step);
+  };
+  if (stored != scalar)
+    return each([&](const std::byte* value, std::byte* to) { store_scalar(stored, load_scalar(scalar, value), to); });
+  visit_scalar(scalar, [&]<class T>(T) {
+    each([](const std::byte* value, std::byte* to) { std::memcpy(to, value, sizeof(T)); });
+  });
+}
+
 }  // namespace
 
 std::optional<std::int64_t> offset_in(const DataLayout& layout, Position at, int place) {
@@ -57,19 +79,13 @@ AllocateHost lay_out(Id id, const DataSet& data, const DataLayout& layout) {
   const Image& values = data.values;
   if (is_packed(layout, values)) return {id, values.bytes, layout};
   const Bytes bytes = Bytes::zeroed(total_bytes(layout));
-  const int scalar_bytes = size_bytes(values.type.scalar);
   parallel_for(values.size.count(), 1 << 16, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t i = begin; i < end; ++i) {
-      const Position at = position_of(i, values.size);
-      for (int place = 0; place < values.type.channels; ++place) {
-        const std::optional<std::int64_t> offset = offset_in(layout, at, place);
-        const int channel = layout.channel_order[place];
-        if (offset && layout.record && layout.record->leaves[place].scalar != values.type.scalar) {
-          store_scalar(layout.record->leaves[place].scalar, values.value(at, channel), bytes.data() + *offset);
-        } else if (offset) {
-          std::memcpy(bytes.data() + *offset, values.texel(at) + channel * scalar_bytes, scalar_bytes);
-        }
-      }
+    constexpr std::int64_t run_texels = 512;
+    for (std::int64_t first = begin, count = 0; first < end; first += count) {
+      const Position at = position_of(first, values.size);
+      count = std::min({run_texels, end - first, values.size.width - at.x});
+      for (int place = 0; place < values.type.channels; ++place)
+        lay_out_run(values, layout, at, count, place, bytes.data());
     }
   });
   return {id, bytes, layout};

@@ -82,6 +82,14 @@ void drop_images(CheckResult& check) {
   if (check.cuda) check.cuda->image = {};
 }
 
+/// Images that came out the same become one, which is then kept and sent once.
+void merge_images(CheckResult& check) {
+  std::vector<Image*> images = {&check.expected, &check.model.image, &check.gl.image};
+  if (check.cuda) images.push_back(&check.cuda->image);
+  for (Image* image : images)
+    *image = **std::ranges::find_if(images, [&](const Image* other) { return *other == *image; });
+}
+
 }  // namespace
 
 Report run(const RunRequest& request, const Platform& platform) {
@@ -116,7 +124,7 @@ Report run(const RunRequest& request, const Platform& platform) {
   report.gl_renderer = platform.gl_renderer();
   report.log = platform.take_log();
   report.checks = std::move(trial.checks);
-  if (!request.with_images) std::ranges::for_each(report.checks, drop_images);
+  std::ranges::for_each(report.checks, request.with_images ? merge_images : drop_images);
   report.arguments = std::move(trial.trace.arguments);
   report.kernels = std::move(trial.trace.kernels);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "core/base/parallel.hpp"
+#include "core/base/vectorized.hpp"
 #include "core/solve/mistake.hpp"
 
 namespace texscope::solver {
@@ -15,6 +16,18 @@ constexpr Index spread_probes = 2048;
 constexpr Index scanned_parts = 512;
 /// A search tries some millions of predictions at most, so chance gives fewer bits than this.
 constexpr double convincing_bits = 28;
+
+/// A quick test, which leaves infinities and NaNs in doubt.
+TEXSCOPE_VECTORIZED bool surely_admitted(const Batch<double>& guessed, const Batch<double>& seen, std::size_t count,
+                                         Slack slack) {
+  Index doubts = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double error = std::abs(guessed[i] - seen[i]);
+    const bool near = (error <= slack.absolute + slack.relative * std::abs(guessed[i])) & (error < HUGE_VAL);
+    doubts += near | is_unknown(guessed[i]) ? 0 : 1;
+  }
+  return doubts == 0;
+}
 
 /// The first place in [first, end) at which the actual value contradicts the prediction, or `nowhere`.
 Index first_contradiction(const View& predicted, const View& actual, Index first, Index end) {
@@ -27,8 +40,8 @@ Index first_contradiction(const View& predicted, const View& actual, Index first
     std::iota(indices.begin(), indices.end(), first);
     predicted.gather({indices.data(), count}, guessed.data());
     actual.gather({indices.data(), count}, seen.data());
+    if (surely_admitted(guessed, seen, count, slack)) continue;
     for (std::size_t i = 0; i < count; ++i) {
-      if (std::abs(guessed[i] - seen[i]) < slack.absolute + slack.relative * std::abs(guessed[i])) continue;
       if (!slack.admits(guessed[i], seen[i]) && !is_unknown(guessed[i])) return indices[i];
     }
   }

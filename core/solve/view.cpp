@@ -3,12 +3,28 @@
 
 #include <cstring>
 
+#include "core/base/vectorized.hpp"
+
 namespace texscope::solver {
+namespace {
+
+/// Whether there are many, which follow one another and lie below `end`.
+TEXSCOPE_VECTORIZED bool is_run(std::span<const Index> indices, Index end) {
+  const Index count = std::ssize(indices);
+  if (count < 16 || indices[0] < 0 || indices[0] > end - count || indices.back() != indices[0] + count - 1)
+    return false;
+  Index stray = 0;
+  for (Index i = 0; i < count; ++i) stray |= indices[i] ^ (indices[0] + i);
+  return stray == 0;
+}
+
+}  // namespace
 
 View::View(const Image& image, Slack tolerance)
     : shape(shape_of(image)), length(image.value_count()), scalar(image.type.scalar), slack(tolerance) {
   gather_ = visit_scalar(scalar, [&]<class T>(T) {
     return std::make_shared<const Gather>([image](std::span<const Index> indices, double* values) {
+      if (is_run(indices, image.value_count())) return image.load(indices[0], {values, indices.size()});
       const std::byte* bytes = image.bytes.data();
       const auto count = static_cast<std::uint64_t>(image.value_count());
       for (std::size_t i = 0; i < indices.size(); ++i) {

@@ -1,6 +1,7 @@
 // From a fetch's arguments to the texels it reads, and their weights. The rounding is measured.
 #include "core/texture/addressing.hpp"
 
+#include "core/base/vectorized.hpp"
 #include "core/texture/conversion.hpp"
 #include "core/texture/cube.hpp"
 
@@ -33,17 +34,26 @@ int fixed_level(float level, int lowest, int highest) {
 }
 
 /// The weight is split along x, and then each side along y. Halves go to the first and the last corner.
+struct Split {
+  Split(int weight, int x_fraction, int y_fraction) {
+    const int right = part_of(weight, x_fraction);
+    const int left = weight - right;
+    const int first = part_of(left, weight_one - y_fraction);
+    const int last = part_of(right, y_fraction);
+    weights = {first, right - last, left - first, last};
+    reads = {weight != 0, weight * x_fraction != 0, weight * y_fraction != 0, weight * x_fraction * y_fraction != 0};
+  }
+
+  std::array<int, 4> weights;
+  std::array<int, 4> reads;
+};
+
 void split_in_quad(int level, const TexelPair& x, const TexelPair& y, std::int32_t z, int weight, Quad& quad) {
-  const int right = part_of(weight, x.fraction);
-  const int left = weight - right;
-  const int first = part_of(left, weight_one - y.fraction);
-  const int last = part_of(right, y.fraction);
-  const bool read = weight != 0;
+  const Split split(weight, x.fraction, y.fraction);
   quad.level = level;
-  quad.corners[0] = {x.index[0], y.index[0], z, first, read};
-  quad.corners[1] = {x.index[1], y.index[0], z, right - last, read && x.fraction != 0};
-  quad.corners[2] = {x.index[0], y.index[1], z, left - first, read && y.fraction != 0};
-  quad.corners[3] = {x.index[1], y.index[1], z, last, read && x.fraction != 0 && y.fraction != 0};
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; ++i)
+    quad.corners[i] = {x.index[i & 1], y.index[i >> 1], z, split.weights[i], split.reads[i] != 0};
 }
 
 /// Moves the corners that lie beyond their face to its neighbours. Only three texels meet at a corner of the cube,
@@ -109,13 +119,20 @@ Addressing::Addressing(const TextureView& texture, const Fetches& fetches)
   }
 }
 
-Addressing::Place Addressing::place_of(int which) const {
-  Place place;
+const float* Addressing::coordinates(int axis, int first) const {
+  static constexpr PerFetch<float> zeros{};
+  return fetches_.coordinates[axis] != nullptr ? fetches_.coordinates[axis] + first : zeros.data();
+}
+
+std::int32_t Addressing::layer_of(int which) const {
+  if (fetches_.index == nullptr) return 0;
   // Layers are unsigned, so a negative one is the last.
-  if (fetches_.index != nullptr) {
-    place.slice = static_cast<std::int32_t>(
-        std::min<std::int64_t>(static_cast<std::uint32_t>(fetches_.index[which]), layers_ - 1));
-  }
+  return static_cast<std::int32_t>(
+      std::min<std::int64_t>(static_cast<std::uint32_t>(fetches_.index[which]), layers_ - 1));
+}
+
+Addressing::Place Addressing::place_of(int which) const {
+  Place place{.slice = layer_of(which)};
   const auto [x, y, z] = fetches_.coordinates;
   if (is_cube(texture_.kind)) {
     const FacePoint point = project_on_cube({x[which], y[which], z[which]});
@@ -174,7 +191,7 @@ void Addressing::add_level(const Place& place, int level, int weight, Quads& fou
   }
 }
 
-[[gnu::flatten]] void Addressing::find_quads(int which, Quads& found) const {
+TEXSCOPE_VECTORIZED void Addressing::find_quads(int which, Quads& found) const {
   found.count = 0;
   if (fetches_.kind == FetchKind::tex_1d_fetch) {
     found.quads[found.count++] = {0, {indexed_texel(which)}};
@@ -192,7 +209,51 @@ void Addressing::add_level(const Place& place, int level, int weight, Quads& fou
   }
 }
 
-[[gnu::flatten]] void Addressing::find_texels(int first, std::span<const std::byte*> texels) const {
+bool Addressing::is_plain() const {
+  return !texture_.mipmapped && !is_cube(texture_.kind) && !texture_.state.seamless_cubemap &&
+         texture_.kind != TextureKind::layered_1d && fetches_.kind != FetchKind::tex_1d_fetch &&
+         fetches_.kind != FetchKind::tex_2d_gather;
+}
+
+TEXSCOPE_VECTORIZED void Addressing::find_plain_quads(int first, int count, std::array<Corners, 4>* quads) const {
+  const int slices = quads_per_level(texture_.kind);
+  std::array<TexelPairs, 3> along;
+  for (int axis = 0; axis <= slices; ++axis) axes_[0][axis].between(coordinates(axis, first), count, along[axis]);
+  const auto& [x, y, z] = along;
+  for (int i = 0; i < count && slices == 1; ++i) {
+    along[2].index[0][i] = layer_of(first + i);
+    along[2].fraction[i] = 0;
+  }
+  for (int slice = 0; slice < slices; ++slice) {
+    std::array<Corners, 4>& corners = quads[slice];
+    for (int i = 0; i < count; ++i) {
+      const int near = part_of(weight_one, weight_one - z.fraction[i]);
+      const Split split(slice == 0 ? near : weight_one - near, x.fraction[i], y.fraction[i]);
+#pragma GCC unroll 4
+      for (int corner = 0; corner < 4; ++corner) {
+        corners[corner].weight[i] = split.weights[corner];
+        corners[corner].read[i] = split.reads[corner];
+      }
+    }
+    for (int corner = 0; corner < 4; ++corner)
+      locate({&x.index[corner & 1], &y.index[corner >> 1], &z.index[slice]}, count, corners[corner].texel.data());
+  }
+}
+
+void Addressing::locate(const std::array<const PerFetch<std::int32_t>*, 3>& at, int count,
+                        const std::byte** __restrict texels) const {
+  for (int i = 0; i < count; ++i) texels[i] = address_of(0, {(*at[0])[i], (*at[1])[i], (*at[2])[i]});
+}
+
+TEXSCOPE_VECTORIZED void Addressing::find_texels(int first, std::span<const std::byte*> texels) const {
+  if (is_plain()) {
+    const int count = static_cast<int>(texels.size());
+    const int axes = texture_.kind == TextureKind::array_3d ? 3 : 2;
+    std::array<PerFetch<std::int32_t>, 3> at;
+    for (int axis = 0; axis < axes; ++axis) axes_[0][axis].nearest(coordinates(axis, first), count, at[axis]);
+    for (int i = 0; i < count && axes == 2; ++i) at[2][i] = layer_of(first + i);
+    return locate({&at[0], &at[1], &at[2]}, count, texels.data());
+  }
   for (int which = first; const std::byte*& texel : texels) {
     if (fetches_.kind == FetchKind::tex_1d_fetch) {
       texel = address_of(0, indexed_texel(which));

@@ -40,6 +40,13 @@ struct Quads {
   const Quad* end() const { return quads.data() + count; }
 };
 
+/// One corner of one quad of each fetch of a chunk.
+struct Corners {
+  PerFetch<const std::byte*> texel;
+  PerFetch<std::int32_t> weight;
+  PerFetch<std::int32_t> read;
+};
+
 constexpr int quads_per_level(TextureKind kind) { return kind == TextureKind::array_3d ? 2 : 1; }
 
 /// Whether the unit answers such fetches. It returns zeros for the others.
@@ -56,7 +63,12 @@ class Addressing {
   /// A gather is one quad, in the order of its registers, with all four weights whole.
   void find_quads(int which, Quads& found) const;
 
-  /// The one texel of a fetch that is neither filtered nor a gather, for each fetch from `first` on.
+  /// Whether fetches go by plain coordinates into one level, so that a chunk's can be found together.
+  bool is_plain() const;
+  /// The quads of a chunk of such fetches, which are filtered.
+  void find_plain_quads(int first, int count, std::array<Corners, 4>* quads) const;
+
+  /// The one texel of a fetch that is neither filtered nor a gather, for a chunk of fetches from `first` on.
   void find_texels(int first, std::span<const std::byte*> texels) const;
 
   /// What stands in for a corner that isn't a texel.
@@ -77,11 +89,15 @@ class Addressing {
     std::int32_t slice = 0;
   };
 
+  /// A chunk's coordinates along an axis, which are 0 where the fetch has none.
+  const float* coordinates(int axis, int first) const;
+  std::int32_t layer_of(int which) const;
   Place place_of(int which) const;
   /// In 256ths.
   int level_of_detail(int which) const;
   Corner indexed_texel(int which) const;
   Corner nearest_texel(const Place& place, int level) const;
+  void locate(const std::array<const PerFetch<std::int32_t>*, 3>& at, int count, const std::byte** texels) const;
   void add_level(const Place& place, int level, int weight, Quads& found) const;
 
   const TextureView& texture_;

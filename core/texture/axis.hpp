@@ -17,6 +17,16 @@ struct TexelPair {
   int fraction = 0;
 };
 
+/// Fetches are worked on in chunks of up to this many, in loops without branches, which the compiler can vectorize.
+constexpr int chunk_fetches = 64;
+template <class T>
+using PerFetch = std::array<T, chunk_fetches>;
+
+struct TexelPairs {
+  std::array<PerFetch<std::int32_t>, 2> index;
+  PerFetch<std::int32_t> fraction;
+};
+
 class Axis {
  public:
   Axis() = default;  // Leaves it unset, so that unused mip levels cost nothing.
@@ -25,11 +35,20 @@ class Axis {
       : size_(size),
         mode_(mode),
         scale_(fraction_bits > 0 ? 1 << fraction_bits : 1 << step_bits),
-        multiplier_(fraction_bits > 0 ? size : 1),
-        shift_(fraction_bits > 0 ? fraction_bits - step_bits : 0) {}
+        multiplier_(fraction_bits > 0 ? static_cast<double>(size) : 1) {}
 
   /// -1 for the border.
-  std::int32_t nearest(double coordinate) const { return addressed(steps(coordinate) >> step_bits); }
+  std::int32_t nearest(double coordinate) const {
+    return addressed(static_cast<std::int64_t>(steps(coordinate)) >> step_bits);
+  }
+
+  /// The same for a chunk. Only the few that need the address mode are taken one by one.
+  void nearest(const float* coordinates, int count, PerFetch<std::int32_t>& __restrict indices) const {
+    for (int i = 0; i < count; ++i) indices[i] = inside(steps(coordinates[i]), size_ << step_bits) >> step_bits;
+    for (int i = 0; i < count; ++i) {
+      if (indices[i] < 0) indices[i] = nearest(coordinates[i]);
+    }
+  }
 
   /// For a coordinate within a texel of the texture, without the address mode.
   TexelPair unaddressed(double coordinate) const {
@@ -39,10 +58,26 @@ class Axis {
 
   /// Where both texels are clamped to the same one, the first takes all the weight.
   TexelPair between(double coordinate) const {
-    const std::int64_t position = from_first_centre(coordinate);
+    const auto position = static_cast<std::int64_t>(from_first_centre(coordinate));
     const std::int32_t first = addressed(position >> 8);
     const std::int32_t second = addressed((position >> 8) + 1);
     return {{first, second}, mode_ == AddressMode::clamp && first == second ? 0 : static_cast<int>(position & 255)};
+  }
+
+  void between(const float* coordinates, int count, TexelPairs& __restrict pairs) const {
+    for (int i = 0; i < count; ++i) {
+      const std::int32_t position = inside(from_first_centre(coordinates[i]), (size_ - 1) << 8);
+      pairs.index[0][i] = position >> 8;
+      pairs.index[1][i] = (position >> 8) + 1;
+      pairs.fraction[i] = position & 255;
+    }
+    for (int i = 0; i < count; ++i) {
+      if (pairs.index[0][i] >= 0) continue;
+      const TexelPair pair = between(coordinates[i]);
+      pairs.index[0][i] = pair.index[0];
+      pairs.index[1][i] = pair.index[1];
+      pairs.fraction[i] = pair.fraction;
+    }
   }
 
  private:
@@ -50,18 +85,22 @@ class Axis {
 
   /// In 512ths of a texel, rounded down. NaN and denormals count as 0.
   /// Every float beyond the limit is even, as the limit is, so it wraps alike.
-  std::int64_t steps(double coordinate) const {
+  double steps(double coordinate) const {
     constexpr double limit = 0x1p24;
-    if (!(std::abs(coordinate) >= std::numeric_limits<float>::min())) return 0;
-    const double scaled = std::clamp(coordinate, -limit, limit) * scale_;
-    auto fixed = static_cast<std::int64_t>(scaled);
-    fixed -= static_cast<double>(fixed) > scaled ? 1 : 0;
-    // fixed * multiplier_ >> shift_, in two parts that can't overflow.
-    return (fixed >> shift_) * multiplier_ + ((fixed & ((1 << shift_) - 1)) * multiplier_ >> shift_);
+    const double kept = std::abs(coordinate) >= std::numeric_limits<float>::min() ? coordinate : 0;
+    const double fixed = std::floor(std::min(std::max(kept, -limit), limit) * scale_) * ((1 << step_bits) / scale_);
+    // fixed * multiplier_, in two parts that are each exact.
+    const double whole = std::floor(fixed);
+    return whole * multiplier_ + std::floor((fixed - whole) * multiplier_);
   }
 
   /// In 256ths of a texel, with halves rounded up.
-  std::int64_t from_first_centre(double coordinate) const { return (steps(coordinate) - 255) >> 1; }
+  double from_first_centre(double coordinate) const { return std::floor((steps(coordinate) - 255) / 2); }
+
+  /// A whole number from 0 to below `end` as it is, and any other as -1.
+  static std::int32_t inside(double position, std::int64_t end) {
+    return static_cast<std::int32_t>((position >= 0) & (position < static_cast<double>(end)) ? position : -1);
+  }
 
   std::int32_t addressed(std::int64_t index) const {
     if (index >= 0 && index < size_) return static_cast<std::int32_t>(index);
@@ -76,8 +115,7 @@ class Axis {
   std::int64_t size_;
   AddressMode mode_;
   double scale_;
-  std::int64_t multiplier_;
-  int shift_;
+  double multiplier_;
 };
 
 }  // namespace texscope

@@ -2,13 +2,12 @@
 // branching, so that the compiler can vectorize them.
 #include "core/texture/filter.hpp"
 
+#include "core/base/vectorized.hpp"
 #include "core/texture/addressing.hpp"
 #include "core/texture/conversion.hpp"
 
 namespace texscope {
 namespace {
-
-constexpr int filter_chunk_size = 64;
 
 constexpr std::uint32_t infinity_bits = 0x7f800000;
 constexpr std::uint32_t minus_zero_bits = 0x80000000;
@@ -20,26 +19,15 @@ Integer choose(bool condition, Integer yes, Integer no) {
   return (yes & mask) | (no & ~mask);
 }
 
-/// A value for each fetch of a chunk.
-template <class T>
-using Lanes = std::array<T, filter_chunk_size>;
-
-/// One corner of one quad of each fetch.
-struct Inputs {
-  Lanes<const std::byte*> texel;
-  Lanes<std::int32_t> weight;
-  Lanes<std::int32_t> read;
-};
-
 /// The quads of a chunk's fetches. Those with fewer than the others are padded with corners that aren't read.
 struct Chunk {
   int fetches = 0;
   int quads = 0;
   int slices = 1;  ///< How many of the quads each level has.
-  std::array<std::array<Inputs, 4>, Quads::capacity> inputs;
+  std::array<std::array<Corners, 4>, Quads::capacity> inputs;
 
   void pad(int quad, const std::byte* any_texel) {
-    for (Inputs& corner : inputs[quad]) {
+    for (Corners& corner : inputs[quad]) {
       corner.texel.fill(any_texel);
       corner.weight.fill(0);
       corner.read.fill(0);
@@ -49,8 +37,8 @@ struct Chunk {
 
 /// A channel of one corner of each fetch, as significand * 2^(exponent - the format's offset).
 struct Operands {
-  Lanes<float> significand;  ///< A whole number with its sign, or infinity, or NaN.
-  Lanes<std::int32_t> exponent;
+  PerFetch<float> significand;  ///< A whole number with its sign, or infinity, or NaN.
+  PerFetch<std::int32_t> exponent;
 };
 
 /// An IEEE format. Four guard bits survive the alignment of the significands.
@@ -64,9 +52,9 @@ struct Ieee {
   static constexpr bool denormals = Denormals;
   static constexpr std::uint32_t nan = Nan;
 
-  static void decode(const Inputs& inputs, int channel, int count, Operands& operands) {
+  static void decode(const Corners& inputs, int channel, int count, Operands& operands) {
     constexpr std::int32_t leading_bit = 1 << (FractionBits + 4);
-    Lanes<std::uint32_t> stored;
+    PerFetch<std::uint32_t> stored;
     for (int i = 0; i < count; ++i) stored[i] = load_channel<Bits>(inputs.texel[i], channel);
     for (int i = 0; i < count; ++i) {
       const auto exponent = static_cast<std::int32_t>(stored[i] >> FractionBits & special_exponent);
@@ -87,7 +75,7 @@ using Float16 = Ieee<std::uint16_t, 10, true, 0x7fffe000>;
 struct Srgb : Float16 {
   static constexpr int offset = 15 + 7;
 
-  static void decode(const Inputs& inputs, int channel, int count, Operands& operands) {
+  static void decode(const Corners& inputs, int channel, int count, Operands& operands) {
     const std::array<SrgbValue, 256>& table = srgb_table();
     for (int i = 0; i < count; ++i) {
       const SrgbValue& entry = table[load_channel<std::uint8_t>(inputs.texel[i], channel)];
@@ -99,27 +87,40 @@ struct Srgb : Float16 {
 
 /// Weighted sums, as value * 2^(exponent - the format's offset - 8).
 struct Sums {
-  Lanes<double> value;
-  Lanes<std::int32_t> exponent;
+  PerFetch<double> value;
+  PerFetch<std::int32_t> exponent;
   /// The plain sum of the significands that were read. Like the unit's result it is NaN, infinite or -0 when due.
-  Lanes<float> witness;
+  PerFetch<float> witness;
 };
 
 double power_of_two(int exponent) { return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52); }
 
+/// A bit for each corner that any fetch reads. At the centres of texels that is only the first.
+unsigned used_corners(const std::array<Corners, 4>& inputs, int count) {
+  unsigned used = 0;
+  for (int corner = 0; corner < 4; ++corner) {
+    std::int32_t any = 0;
+    for (int i = 0; i < count; ++i) any |= inputs[corner].weight[i] | inputs[corner].read[i];
+    used |= (any != 0 ? 1U : 0U) << corner;
+  }
+  return used;
+}
+
 /// A quad is aligned to the largest exponent that has a weight, which cuts bits off. The rest is exact.
-void sum_quad(const std::array<Inputs, 4>& inputs, const std::array<Operands, 4>& operands, int count,
+void sum_quad(const std::array<Corners, 4>& inputs, const std::array<Operands, 4>& operands, unsigned used, int count,
               Sums& __restrict sums) {
   std::fill_n(sums.value.begin(), count, 0);
   std::fill_n(sums.exponent.begin(), count, 0);
   std::fill_n(sums.witness.begin(), count, -0.0F);
   for (int corner = 0; corner < 4; ++corner) {
+    if ((used >> corner & 1) == 0) continue;
     for (int i = 0; i < count; ++i) {
       const std::int32_t exponent = choose(inputs[corner].weight[i] > 0, operands[corner].exponent[i], 0);
       sums.exponent[i] = choose(exponent > sums.exponent[i], exponent, sums.exponent[i]);
     }
   }
   for (int corner = 0; corner < 4; ++corner) {
+    if ((used >> corner & 1) == 0) continue;
     for (int i = 0; i < count; ++i) {
       const std::uint32_t bits = float_bits(operands[corner].significand[i]);
       const auto shift = static_cast<std::uint32_t>(sums.exponent[i] - operands[corner].exponent[i]);
@@ -179,8 +180,11 @@ void filter_floats(const Chunk& chunk, int channel, std::uint32_t* out) {
   std::array<Sums, 3> sums;
   int pending = 0;
   for (int quad = 0; quad < chunk.quads; ++quad) {
-    for (int i = 0; i < 4; ++i) Format::decode(chunk.inputs[quad][i], channel, chunk.fetches, operands[i]);
-    sum_quad(chunk.inputs[quad], operands, chunk.fetches, sums[pending++]);
+    const unsigned used = used_corners(chunk.inputs[quad], chunk.fetches);
+    for (int i = 0; i < 4; ++i) {
+      if ((used >> i & 1) != 0) Format::decode(chunk.inputs[quad][i], channel, chunk.fetches, operands[i]);
+    }
+    sum_quad(chunk.inputs[quad], operands, used, chunk.fetches, sums[pending++]);
     if (pending > 1 && (quad + 1) % chunk.slices == 0) {
       accumulate(std::span(sums).first(pending), chunk.fetches);
       pending = 1;
@@ -207,9 +211,9 @@ template <class T>
 void filter_integers(const Chunk& chunk, int channel, ReadMode mode, std::uint32_t* out) {
   using Sum = std::conditional_t<sizeof(T) == 4, std::int64_t, std::int32_t>;
   const int count = chunk.fetches;
-  Lanes<Sum> sums{};
+  PerFetch<Sum> sums{};
   for (int quad = 0; quad < chunk.quads; ++quad) {
-    for (const Inputs& corner : chunk.inputs[quad]) {
+    for (const Corners& corner : chunk.inputs[quad]) {
       for (int i = 0; i < count; ++i) sums[i] += Sum{load_channel<T>(corner.texel[i], channel)} * corner.weight[i];
     }
   }
@@ -221,7 +225,8 @@ void filter_integers(const Chunk& chunk, int channel, ReadMode mode, std::uint32
   }
 }
 
-void filter_channel(const TextureView& texture, const Chunk& chunk, int channel, std::uint32_t* out) {
+TEXSCOPE_VECTORIZED void filter_channel(const TextureView& texture, const Chunk& chunk, int channel,
+                                        std::uint32_t* out) {
   if (channel < srgb_channels(texture)) return filter_floats<Srgb>(chunk, channel, out);
   visit_scalar(texture.format.scalar, [&]<class T>(T) {
     if constexpr (std::is_same_v<T, float>) {
@@ -236,6 +241,7 @@ void filter_channel(const TextureView& texture, const Chunk& chunk, int channel,
 
 void load_chunk(const Addressing& addressing, int first, Chunk& chunk) {
   chunk.quads = chunk.slices;
+  if (addressing.is_plain()) return addressing.find_plain_quads(first, chunk.fetches, chunk.inputs.data());
   Quads quads;
   for (int i = 0; i < chunk.fetches; ++i) {
     addressing.find_quads(first + i, quads);
@@ -243,7 +249,7 @@ void load_chunk(const Addressing& addressing, int first, Chunk& chunk) {
     for (int quad = 0; quad < quads.count; ++quad) {
       for (int which = 0; which < 4; ++which) {
         const Corner& corner = quads.quads[quad].corners[which];
-        Inputs& inputs = chunk.inputs[quad][which];
+        Corners& inputs = chunk.inputs[quad][which];
         inputs.texel[i] = addressing.address_of(quads.quads[quad].level, corner);
         inputs.weight[i] = corner.weight;
         inputs.read[i] = corner.read ? 1 : 0;
@@ -259,7 +265,7 @@ void filter_texels(const TextureView& texture, const Fetches& fetches, const std
   Chunk chunk;
   chunk.slices = quads_per_level(texture.kind);
   for (int first = 0; first < fetches.count; first += chunk.fetches) {
-    chunk.fetches = std::min(filter_chunk_size, fetches.count - first);
+    chunk.fetches = std::min(chunk_fetches, fetches.count - first);
     load_chunk(addressing, first, chunk);
     if (fetches.kind != FetchKind::tex_2d_gather) {
       for (int channel = 0; channel < texture.format.channels; ++channel)
@@ -267,7 +273,7 @@ void filter_texels(const TextureView& texture, const Fetches& fetches, const std
       continue;
     }
     // Each of gather's texels passes through the filter alone.
-    const std::array<Inputs, 4> corners = chunk.inputs[0];
+    const std::array<Corners, 4> corners = chunk.inputs[0];
     chunk.pad(0, addressing.outside());
     for (int corner = 0; corner < 4; ++corner) {
       chunk.inputs[0][0] = corners[corner];

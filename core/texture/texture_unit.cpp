@@ -1,6 +1,7 @@
 // A model of NVIDIA's texture unit: joins addressing, conversion and filtering.
 #include "core/texture/texture_unit.hpp"
 
+#include "core/base/vectorized.hpp"
 #include "core/texture/addressing.hpp"
 #include "core/texture/conversion.hpp"
 #include "core/texture/filter.hpp"
@@ -8,12 +9,9 @@
 namespace texscope {
 namespace {
 
-/// Addresses are found for this many fetches before any is read, so that the reads overlap.
-constexpr int chunk_size = 256;
-
 /// Writes one channel of each texel as an unfiltered fetch returns it.
-void convert_channel(const TextureView& texture, std::span<const std::byte* const> texels, int channel,
-                     std::uint32_t* out) {
+TEXSCOPE_VECTORIZED void convert_channel(const TextureView& texture, std::span<const std::byte* const> texels,
+                                         int channel, std::uint32_t* out) {
   visit_scalar(texture.format.scalar, [&]<class T>(T) {
     const auto convert = [&](auto to_bits) {
       for (const std::byte* texel : texels) *out++ = to_bits(load_channel<T>(texel, channel));
@@ -36,9 +34,9 @@ void convert_channel(const TextureView& texture, std::span<const std::byte* cons
 
 void pick_texels(const TextureView& texture, const Fetches& fetches, const std::array<std::uint32_t*, 4>& registers) {
   const Addressing addressing(texture, fetches);
-  std::array<const std::byte*, chunk_size> chunk;
+  PerFetch<const std::byte*> chunk;
   for (int first = 0, count = 0; first < fetches.count; first += count) {
-    count = std::min(chunk_size, fetches.count - first);
+    count = std::min(chunk_fetches, fetches.count - first);
     const std::span texels = std::span(chunk).first(count);
     addressing.find_texels(first, texels);
     for (int channel = 0; channel < texture.format.channels; ++channel) {
