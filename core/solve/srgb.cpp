@@ -72,8 +72,8 @@ void list_srgb(const Problem& problem, Mistakes& out) {
   static const std::array curves = {Curve(true, false), Curve(false, false), Curve(true, true), Curve(false, true)};
   const Index channels = problem.source.shape.channels;
   for (const double white : whites(problem)) {
-    // Texture units decode through a table of their own, with about 9 good bits.
-    Slack slack{problem.source.slack.absolute + 1e-4 * white, std::max(problem.source.slack.relative, 3e-3)};
+    // Texture units decode through a table of their own, with 8 good bits.
+    Slack slack{problem.source.slack.absolute + 1e-4 * white, std::max(problem.source.slack.relative, 0x1p-8)};
     if (white > 1 && problem.target_is_levels()) slack.absolute = std::max(slack.absolute, 0.99);
     for (const Curve& curve : curves) {
       for (const bool alpha_too : {false, true}) {

@@ -1,6 +1,7 @@
 // Storages and runs share bytes to save time and memory, and no result may show it.
 #include <gtest/gtest.h>
 
+#include "core/session/trial.hpp"
 #include "tests/support/scenarios.hpp"
 #include "tests/support/shorthand.hpp"
 
@@ -39,7 +40,7 @@ cudaMalloc: name = a | type = float | bytes = 32
 cudaMemcpy: from = image | to = a | bytes = 32
 check: read = a | equals = {})",
                                        k, data, equals);
-  return run_text(from_shorthand(text)).checks[0].expected;
+  return run_on_model({"test", from_shorthand(text)}, model_platform()).checks[0].expected;
 }
 
 TEST(SharedBytes, DataIsUsedAgainOnlyIfNothingThatItDependsOnHasChanged) {
