@@ -9,6 +9,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -Wno-maybe-uninitialized")
 # "Development" builds in half the time. Only the code that loops over texels is fully optimized: see core/.
 set(CMAKE_CXX_FLAGS_DEVELOPMENT -Og)
 set(CMAKE_CUDA_FLAGS_DEVELOPMENT -O1)
+# "Sanitize" is for clang, with ASan, UBSan and libFuzzer. Warnings are left to the other builds.
+set(CMAKE_CXX_FLAGS_SANITIZE "-O1 -g1 -w -D_GLIBCXX_ASSERTIONS")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -37,6 +39,13 @@ target_compile_options(texscope_options INTERFACE
 # Gives TARGET our options, and precompiles the standard headers and any further ones.
 function(texscope_target target)
   target_link_libraries(${target} PRIVATE texscope_options)
+  if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fsanitize=address,undefined>)
+    if(NOT target STREQUAL texscope_loops)
+      target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>) # builds four times as fast
+    endif()
+    target_link_options(${target} PUBLIC -fsanitize=address,undefined)
+  endif()
   set(headers algorithm array cmath filesystem functional map memory optional span string variant vector fmt/format.h ${ARGN})
   list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
   target_precompile_headers(${target} PRIVATE ${headers})

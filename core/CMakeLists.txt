@@ -8,6 +8,8 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
+set(core_options $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic> $<$<CONFIG:Sanitize>:-fsanitize=fuzzer-no-link>)
+
 # The sources that loop over texels, which are fully optimized in every build.
 file(GLOB set_apart CONFIGURE_DEPENDS
   compare/*.cpp formats/*.cpp io/*.cpp model/*.cpp solve/*.cpp texture/*.cpp
@@ -16,7 +18,7 @@ file(GLOB set_apart CONFIGURE_DEPENDS
   run/checks.cpp run/data.cpp run/formula.cpp run/host_layout.cpp run/patterns.cpp run/readback.cpp)
 add_library(texscope_loops OBJECT ${set_apart})
 texscope_target(texscope_loops)
-target_compile_options(texscope_loops PRIVATE $<$<CONFIG:Development>:-O2> -fvect-cost-model=dynamic -fno-trapping-math)
+target_compile_options(texscope_loops PRIVATE $<$<CONFIG:Development>:-O2> ${core_options} -fno-trapping-math)
 target_link_libraries(texscope_loops PRIVATE spdlog::spdlog TBB::tbb magic_enum::magic_enum OpenEXR::OpenEXR hwy::hwy)
 
 add_library(texscope_core STATIC $<TARGET_OBJECTS:texscope_loops>)
@@ -26,7 +28,7 @@ target_link_libraries(texscope_core
   PRIVATE tomlplusplus::tomlplusplus)
 target_link_libraries(texscope_core PRIVATE ${ZIP_LIBRARY} ${PNG_LIBRARY} libjpeg-turbo::turbojpeg OpenEXR::OpenEXR hwy::hwy)
 target_link_libraries(texscope_core PRIVATE ${LZ4_LIBRARY} ${ZSTD_LIBRARY})
-target_compile_options(texscope_core PRIVATE -fvect-cost-model=dynamic)
+target_compile_options(texscope_core PRIVATE ${core_options})
 
 file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   ${PROJECT_SOURCE_DIR}/assets/* ${PROJECT_SOURCE_DIR}/shaders/*

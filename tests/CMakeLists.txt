@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(libjpeg-turbo REQUIRED)
 find_package(OpenEXR REQUIRED)
 
-file(GLOB set_apart CONFIGURE_DEPENDS benchmarks/*.cpp)
+file(GLOB set_apart CONFIGURE_DEPENDS benchmarks/*.cpp fuzz/fuzzer.cpp)
 add_executable(texscope_tests)
 texscope_sources(texscope_tests gmock/gmock.h)
 target_link_libraries(texscope_tests PRIVATE texscope_app GTest::gmock libjpeg-turbo::turbojpeg OpenEXR::OpenEXR)
@@ -32,3 +32,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS data/watch-record
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/watch-recordings)
 file(ARCHIVE_EXTRACT INPUT ${CMAKE_CURRENT_SOURCE_DIR}/data/watch-recordings.tar.xz
   DESTINATION ${PROJECT_BINARY_DIR}/watch-recordings)
+
+if(CMAKE_BUILD_TYPE STREQUAL Sanitize)
+  add_executable(texscope_fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
+  target_link_libraries(texscope_fuzz PRIVATE texscope_core texscope_options)
+  target_compile_options(texscope_fuzz PRIVATE -O0)
+  target_link_options(texscope_fuzz PRIVATE -fsanitize=fuzzer)
+  set_target_properties(texscope_fuzz PROPERTIES UNITY_BUILD OFF)
+endif()

@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/progress.hpp"
 #include "app/cli/run_options.hpp"
 #include "core/base/error.hpp"
 #include "core/report/findings.hpp"
@@ -40,7 +41,8 @@ void bench(const BenchOptions& options) {
     throw InputError("`{}` is no format; they are CUDA's types, such as uchar4, half2 or float", options.format);
   const BenchRequest request{options.parts, {options.size.first, options.size.second}, *texel};
   Worker worker;
-  (options.json ? print_json : print_text)(ask<BenchReport>(worker, request));
+  (options.json ? print_json
+                : print_text)(with_progress("measuring", [&] { return ask<BenchReport>(worker, request); }));
 }
 
 }  // namespace

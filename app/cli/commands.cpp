@@ -6,6 +6,7 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "app/platform/signals.hpp"
 #include "core/base/error.hpp"
 
 namespace texscope {
@@ -15,6 +16,7 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
   spdlog::set_pattern("texscope: %^%l%$: %v");
   spdlog::set_level(spdlog::level::warn);
   spdlog::cfg::load_env_levels("TEXSCOPE_LOG");
+  handle_signals();
 
   ExitStatus status = ExitStatus::ok;
   CLI::App app("Diagnoses CUDA textures and CUDA/OpenGL interop.", "texscope");
@@ -36,16 +38,21 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
 
   try {
     app.parse(argc, argv);
-    return status;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? ExitStatus::ok : ExitStatus::bad_input;
+    status = app.exit(error) == 0 ? ExitStatus::ok : ExitStatus::bad_input;
   } catch (const InputError& error) {
     spdlog::error("{}", error.what());
     return ExitStatus::bad_input;
-  } catch (const std::exception& error) {
-    spdlog::error("{}", error.what());
+  } catch (const std::bad_alloc&) {
+    spdlog::error("out of memory");
     return ExitStatus::could_not_run;
+  } catch (const std::exception& error) {
+    if (std::ferror(stdout) == 0) spdlog::error("{}", error.what());
+    status = ExitStatus::could_not_run;
   }
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  spdlog::error("cannot write to standard output: it is closed, or its disk is full");
+  return ExitStatus::could_not_run;
 }
 
 }  // namespace texscope

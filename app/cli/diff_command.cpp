@@ -5,6 +5,7 @@
 #include <future>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/progress.hpp"
 #include "app/cli/snapshot_options.hpp"
 #include "core/base/error.hpp"
 #include "core/report/findings.hpp"
@@ -64,6 +65,7 @@ std::string summary(const std::string& path, const Image& image) {
 ExitStatus compare_files(const DiffFlags& options) {
   const std::optional<Tolerance> tolerance = tolerance_of(options);
   const DumpOptions dump = dump_options(options);
+  std::optional<Progress> progress("reading the files");
   std::future<DataFile> opening = std::async(std::launch::async, open_data_file, options.actual);
   DataFile expected = open_data_file(options.expected);
   DataFile actual = opening.get();
@@ -71,8 +73,10 @@ ExitStatus compare_files(const DiffFlags& options) {
       actual.format != DataFormat::raw) {
     throw InputError("the options for raw dumps don't apply: both files say their own type and size");
   }
+  progress->say("comparing, and looking for the cause");
   lay_out_dumps(expected, actual, dump);
   const Diff result = diff(expected, actual, tolerance);
+  progress.reset();
   if (options.json) {
     Json report = to_json(result.verdict, "none", result.findings);
     report["expected"] = to_json(expected.image);
@@ -93,6 +97,7 @@ ExitStatus compare_files(const DiffFlags& options) {
 void guess_file(const DiffFlags& options) {
   if (!options.snapshot.path.empty()) throw InputError("--snapshot takes two files to compare");
   const DumpOptions dump = dump_options(options);
+  std::optional<Progress> progress("guessing the layout");
   DataFile file = open_data_file(options.expected);
   const std::int64_t offset_bytes = dump.layout.offset_bytes;
   if (dump.layout != RawLayout{.type = dump.layout.type, .offset_bytes = offset_bytes}) {
@@ -109,6 +114,7 @@ void guess_file(const DiffFlags& options) {
     file.image = stored;
   }
   const DumpGuess guess = guess_dump(file, dump.typed ? std::optional(dump.layout.type.scalar) : std::nullopt);
+  progress.reset();
   const RawLayout& layout = guess.layout;
   if (!options.json) {
     fmt::print(
@@ -149,7 +155,9 @@ void add_diff_command(CLI::App& app, ExitStatus& status) {
   command->add_option("--offset", options->layout.offset_bytes, "Bytes before the first texel")->group(raw);
   command->add_flag("--big-endian", options->layout.big_endian, "Each value's highest byte comes first")->group(raw);
   add_snapshot_options(*command, options->snapshot);
-  command->callback([options, &status] {
+  command->callback([options, &status, command] {
+    // As from a shell's variable that isn't set. Guessing instead would end in status 0.
+    if (options->actual.empty() && command->count("ACTUAL") > 0) throw InputError("the second file's name is empty");
     if (options->actual.empty()) return guess_file(*options);
     status = compare_files(*options);
   });

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/progress.hpp"
 #include "app/doctor/doctor_text.hpp"
 #include "app/doctor/gather.hpp"
 
@@ -10,7 +11,7 @@ namespace texscope {
 namespace {
 
 ExitStatus examine(bool json) {
-  const MachineFacts facts = gather_facts();
+  const MachineFacts facts = with_progress("trying CUDA and GL", [] { return gather_facts(); });
   const Judgement judgement = judge_machine(facts);
   if (json) {
     Json document = to_json(judgement.verdict, facts.cuda.devices.empty() ? "none" : "cuda", judgement.findings);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/cli/progress.hpp"
 #include "app/cli/run_options.hpp"
 #include "app/cli/snapshot_options.hpp"
 #include "core/base/error.hpp"
@@ -22,14 +23,24 @@ struct ReproFlags {
   bool trust = false;
 };
 
+repro::Reproducer reproducer_of(const Source& source, const ReproFlags& options) {
+  Progress progress("running the scenario");
+  Worker worker;
+  const repro::Subject subject =
+      repro::examine(source, options.device, [&](const Request& request) { return worker.ask(request); });
+  int trials = 0;
+  const repro::Ask ask = [&](const Request& request) {
+    progress.say(fmt::format("shrinking the scenario: trial {}", ++trials));
+    return worker.ask(request);
+  };
+  return repro::make_reproducer(options.whole ? subject : repro::shrink(subject, ask));
+}
+
 void write_reproducer(const ReproFlags& options) {
   const FoundSource found = find_source_or_snapshot(options.scenario);
   Source source = with_settings(found.source, options.settings);
   source.trusted = source.trusted || options.trust;
-  Worker worker;
-  const repro::Ask ask = [&](const Request& request) { return worker.ask(request); };
-  const repro::Subject subject = repro::examine(source, options.device, ask);
-  const repro::Reproducer made = repro::make_reproducer(options.whole ? subject : repro::shrink(subject, ask));
+  const repro::Reproducer made = reproducer_of(source, options);
 
   std::error_code error;
   std::filesystem::create_directories(options.folder, error);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/import_command.hpp"
+#include "app/cli/progress.hpp"
 #include "app/cli/run_options.hpp"
 #include "app/cli/run_sweep.hpp"
 #include "app/cli/snapshot_options.hpp"
@@ -62,6 +63,7 @@ ExitStatus sweep_scenario(const RunFlags& options, const SweepRange& range) {
   std::vector<FoundSource> sources = sources_of(options, readings);
   if (sources.size() > 1) throw InputError("--sweep takes one scenario");
   if (options.fix) {
+    const Progress progress("proving the fixes");
     Worker worker;
     sources[0].source.text = ask<Fixed>(worker, FixRequest{sources[0].source}).text;
   }
@@ -77,11 +79,14 @@ ExitStatus run_scenarios(const RunFlags& options) {
   bool faulty = false;
   bool needs_gpu = false;
   std::optional<snapshot::Snapshot> draft;
-  for (auto& [source, theirs] : sources) {
+  for (int number = 0; auto& [source, theirs] : sources) {
+    const std::string place = sources.size() > 1 ? fmt::format("{} of {}: ", ++number, sources.size()) : "";
+    std::optional<Progress> progress(fmt::format("{}running {}", place, source.name));
     const Fixed fixed = options.fix ? ask<Fixed>(worker, FixRequest{source}) : Fixed{source.text};
     source.text = fixed.text;
     const auto report =
         ask<Report>(worker, RunRequest{source, options.device, theirs || !options.snapshot.path.empty()});
+    progress.reset();
     std::optional<snapshot::Agreement> agreement;
     if (theirs && source.text == (*theirs)->scenario->text)
       agreement = snapshot::compare_runs((*theirs)->report, report);

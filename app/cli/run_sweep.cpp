@@ -2,11 +2,12 @@
 #include "app/cli/run_sweep.hpp"
 
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "app/cli/progress.hpp"
 #include "app/cli/run_options.hpp"
+#include "app/platform/signals.hpp"
 #include "core/base/error.hpp"
 #include "core/report/findings.hpp"
 
@@ -23,20 +24,22 @@ std::int64_t count(Points points, PointResult result) {
   return std::ranges::count(points, result, &SweepPoint::result);
 }
 
-SweepChunk run_all(SweepRequest request) {
+/// After Ctrl-C, the points so far.
+SweepChunk run_all(SweepRequest request, Worker& worker, const GentleInterrupt& interrupt) {
   const SweepRange range = request.range;
-  const bool show_progress = isatty(STDERR_FILENO) != 0;
-  Worker worker;
+  Progress progress("sweeping");
   SweepChunk all;
-  while (all.points.size() < range.values.size()) {
+  while (all.points.size() < range.values.size() && !interrupt.came()) {
+    progress.say(fmt::format("{} of {}: sweeping {}", all.points.size() + 1, range.values.size(), range.variable));
     request.range = rest_of(range, all.points.size());
-    auto chunk = ask<SweepChunk>(worker, request);
+    Response response = worker.ask(request);
+    if (interrupt.came()) break;
+    throw_if_failure(response);
+    auto& chunk = std::get<SweepChunk>(response);
     all.device = chunk.device;
     all.device_name = chunk.device_name;
     std::ranges::move(chunk.points, std::back_inserter(all.points));
-    if (show_progress) fmt::print(stderr, "{} of {}\r", all.points.size(), range.values.size());
   }
-  if (show_progress) fmt::print(stderr, "\033[K");
   return all;
 }
 
@@ -99,7 +102,11 @@ Json to_json(const std::string& variable, Points points) {
 
 ExitStatus print_sweep(const SweepRequest& request, bool json) {
   const std::string& variable = request.range.variable;
-  const SweepChunk sweep = run_all(request);
+  Worker worker;
+  const GentleInterrupt interrupt([&] { worker.cancel(); });
+  const SweepChunk sweep = run_all(request, worker, interrupt);
+  if (sweep.points.empty()) return ExitStatus::could_not_run;
+  const bool whole = sweep.points.size() == request.range.values.size();
   const auto invalid = std::ranges::find(sweep.points, PointResult::bad_input, &SweepPoint::result);
   if (count(sweep.points, PointResult::bad_input) == std::ssize(sweep.points))
     throw InputError("no value of `{}` gives a valid scenario. At {}: {}", variable, invalid->value, invalid->message);
@@ -108,12 +115,15 @@ ExitStatus print_sweep(const SweepRequest& request, bool json) {
     Json document = {{"scenario", request.source.name}};
     document.update(to_json(verdict_of(sweep.points), sweep.device, findings));
     document.update({{"device_name", sweep.device_name}, {"sweep", to_json(variable, sweep.points)}});
+    if (!whole) document["cancelled"] = true;
     fmt::print("{}", to_text(document));
   } else {
     fmt::print("{} on {}: {}\n{}{}", request.source.name, sweep.device_name, rule_text(variable, sweep.points),
                strip_of(sweep.points), to_text(findings));
     if (invalid != sweep.points.end())
       fmt::print("bad input, first at {} = {}\n  {}\n", variable, invalid->value, invalid->message);
+    if (!whole)
+      fmt::print("only the first {} of {} values have run\n", sweep.points.size(), request.range.values.size());
   }
   return findings.empty() ? ExitStatus::ok : ExitStatus::fault_found;
 }

@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/progress.hpp"
 #include "app/cli/snapshot_options.hpp"
 #include "core/base/text.hpp"
 #include "core/snapshot/pages.hpp"
@@ -22,7 +23,8 @@ void add_snapshot_options(CLI::App& command, snapshot::ExportOptions& options) {
 void write_snapshot(snapshot::Snapshot draft, const snapshot::ExportOptions& options) {
   std::fflush(stdout);
   const bool has_own = !snapshot::own_parts(draft).empty();
-  const std::vector<std::string> left_out = snapshot::save(std::move(draft), options);
+  const std::vector<std::string> left_out =
+      with_progress("making the snapshot", [&] { return snapshot::save(std::move(draft), options); });
   fmt::print(stderr, "texscope: wrote {}\n", options.path);
   if (left_out.empty()) return;
   fmt::print(stderr, "texscope: it left out {}{}\n", listed(left_out),

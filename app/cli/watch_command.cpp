@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/progress.hpp"
 #include "app/cli/snapshot_options.hpp"
 #include "app/watch/watch_snapshot.hpp"
 #include "app/watch/watching.hpp"
@@ -16,6 +17,7 @@ namespace {
 
 struct WatchOptions {
   watch::WatchRequest request;
+  std::string record;
   std::string report;
   std::string scenario;
   snapshot::ExportOptions snapshot;
@@ -33,8 +35,7 @@ std::vector<Expectation> check_watch_options(const WatchOptions& options) {
   const watch::WatchRequest& request = options.request;
   if (request.program.command.empty() == request.replay.empty())
     throw InputError("give either a program, as in `texscope watch -- ./app`, or --replay with a recording");
-  for (const std::filesystem::path output :
-       {options.report, options.scenario, options.snapshot.path, request.record.string()}) {
+  for (const std::filesystem::path output : {options.report, options.scenario, options.snapshot.path, options.record}) {
     if (output.empty()) continue;
     std::error_code ignored;
     if (!std::filesystem::is_directory(std::filesystem::absolute(output).parent_path(), ignored))
@@ -47,6 +48,8 @@ std::vector<Expectation> check_watch_options(const WatchOptions& options) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos) throw InputError("--expect is `{}`; write it like d_out=expected.npy", text);
     expectations.push_back({text.substr(0, equals), text.substr(equals + 1), open_data_file(text.substr(equals + 1))});
+    Bytes& mapped = expectations.back().file.image.bytes;
+    mapped = Bytes::copy_of(mapped.span());  // The program may write that very file.
   }
   return expectations;
 }
@@ -54,7 +57,11 @@ std::vector<Expectation> check_watch_options(const WatchOptions& options) {
 ExitStatus watch_and_report(WatchOptions options) {
   const std::vector<Expectation> expectations = check_watch_options(options);
   options.request.captures = !expectations.empty() || !options.snapshot.path.empty();
-  watch::Result result = watch::watch_program(options.request);
+  std::optional<watch::RecordingFile> recording;
+  if (!options.record.empty()) options.request.record = &recording.emplace(options.record);
+  const auto run = [&] { return watch::watch_program(options.request); };
+  // A program's own output has the terminal.
+  watch::Result result = options.request.replay.empty() ? run() : with_progress("judging the recording", run);
   std::string complaint;
   for (const Expectation& each : expectations) {
     try {
@@ -65,6 +72,7 @@ ExitStatus watch_and_report(WatchOptions options) {
     }
   }
   fmt::print(options.request.replay.empty() ? stderr : stdout, "{}", watch::report_text(result));
+  if (recording) recording->close();
   if (!options.report.empty()) write_file(options.report, watch::report_json(result));
   if (!options.scenario.empty()) write_file(options.scenario, watch::to_scenario(result).text);
   if (!options.snapshot.path.empty())
@@ -85,7 +93,7 @@ void add_watch_command(CLI::App& app, ExitStatus& status) {
   command.add_option("PROGRAM", request.program.command, "With its arguments, after --");
   command.positionals_at_end();
   command.add_option("--report", options->report, "Write the findings to this JSON file");
-  command.add_option("--record", request.record, "Save the calls to this file");
+  command.add_option("--record", options->record, "Save the calls to this file");
   command.add_option("--replay", request.replay, "Judge a saved recording, with no program or GPU");
   command.add_option("--scenario", options->scenario, "Write the first calls to this file, as a scenario");
   command

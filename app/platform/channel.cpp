@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -75,6 +76,7 @@ struct Envelope {
   msghdr header{nullptr, 0, &part, 1, control.data(), control.size(), 0};
 };
 
+/// A message is its blocks, each in an envelope, then an empty envelope, and then its sizes and body.
 bool send_block(int socket, const Bytes& block) {
   const Descriptor memory(checked(memfd_create("texscope", MFD_CLOEXEC), "create shared memory"));
   const auto size = static_cast<std::size_t>(block.size());
@@ -89,10 +91,13 @@ bool send_block(int socket, const Bytes& block) {
   return move_all(1, [&](std::size_t) { return sendmsg(socket, &envelope.header, MSG_NOSIGNAL); });
 }
 
+/// Nothing for an empty envelope, and at the end of the stream.
 std::optional<Bytes> receive_block(int socket) {
   Envelope envelope;
   if (!move_all(1, [&](std::size_t) { return recvmsg(socket, &envelope.header, MSG_CMSG_CLOEXEC); }))
     return std::nullopt;
+  if ((envelope.header.msg_flags & MSG_CTRUNC) != 0)
+    throw RunError("could not take shared memory: too many open files");
   const cmsghdr* const control = CMSG_FIRSTHDR(&envelope.header);
   if (control == nullptr) return std::nullopt;
   int number = -1;
@@ -106,6 +111,8 @@ Channel Channel::to_parent() {
   // A scenario's crash is an ordinary result, and worth no core file.
   constexpr rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
+  // What comes of Ctrl-C is for the parent to say.
+  for (const int number : {SIGINT, SIGXFSZ}) std::signal(number, SIG_IGN);
   Channel channel(child_socket, 0, map_memory(child_progress, MAP_SHARED));
   // A hung call never reads the socket again, so something else has to notice that the parent has gone.
   std::thread([] {
@@ -159,6 +166,8 @@ Channel::~Channel() {
   waitpid(child_, nullptr, 0);
 }
 
+void Channel::hang_up() const { shutdown(socket_, SHUT_RDWR); }
+
 bool Channel::send(const Message& message) const {
   const auto send_bytes = [&](const void* data, std::size_t size) {
     return move_all(size, [&](std::size_t done) {
@@ -166,9 +175,8 @@ bool Channel::send(const Message& message) const {
     });
   };
   const std::array<std::size_t, 2> sizes = {message.body.size(), message.blocks.size()};
-  bool sent = send_bytes(sizes.data(), sizeof sizes) && send_bytes(message.body.data(), sizes[0]);
-  for (const Bytes& block : message.blocks) sent = sent && send_block(socket_, block);
-  return sent;
+  return std::ranges::all_of(message.blocks, [&](const Bytes& block) { return send_block(socket_, block); }) &&
+         send_bytes("", 1) && send_bytes(sizes.data(), sizeof sizes) && send_bytes(message.body.data(), sizes[0]);
 }
 
 bool Channel::wait(std::chrono::milliseconds limit) const {
@@ -181,21 +189,21 @@ std::optional<Message> Channel::receive() const {
     return move_all(size,
                     [&](std::size_t done) { return recv(socket_, static_cast<char*>(data) + done, size - done, 0); });
   };
+  Message message;
+  while (std::optional<Bytes> block = receive_block(socket_)) message.blocks.push_back(std::move(*block));
   std::array<std::size_t, 2> sizes{};
   if (!receive_bytes(sizes.data(), sizeof sizes)) return std::nullopt;
-  Message message{std::string(sizes[0], '\0')};
+  message.body.resize(sizes[0]);
   if (!receive_bytes(message.body.data(), sizes[0])) return std::nullopt;
-  while (message.blocks.size() < sizes[1]) {
-    std::optional<Bytes> block = receive_block(socket_);
-    if (!block) return std::nullopt;
-    message.blocks.push_back(std::move(*block));
-  }
+  // Any others are from a message that could not be finished.
+  message.blocks.erase(message.blocks.begin(), message.blocks.end() - static_cast<std::ptrdiff_t>(sizes[1]));
   return message;
 }
 
 std::string Channel::cause_of_death() {
   int status = 0;
   waitpid(std::exchange(child_, 0), &status, 0);
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) return "Killed, as when the system runs out of memory";
   return WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : fmt::format("exit status {}", WEXITSTATUS(status));
 }
 

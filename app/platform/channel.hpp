@@ -29,7 +29,10 @@ class Channel {
   /// Kills the child, if this is the parent's end.
   ~Channel();
 
-  /// False when the other end has gone.
+  /// From any thread: makes send() and receive() give up at both ends, as if the other had gone.
+  void hang_up() const;
+
+  /// False when the other end has gone. After a RunError for want of memory, another message can still be sent.
   bool send(const Message& message) const;
   /// False when the time is up first. Also true when the other end has gone.
   bool wait(std::chrono::milliseconds limit) const;

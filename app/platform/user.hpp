@@ -9,10 +9,11 @@ namespace texscope {
 
 snapshot::Identity this_identity();
 
-/// A new folder that only the user can enter, and that is removed with the object. Throws RunError.
+/// A new folder that only the user can enter, and that goes with the object, or with the process however that ends.
+/// Throws RunError.
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
@@ -21,6 +22,8 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path root_;
+  int sweeper_ = 0;    ///< A process that removes the folder when this one has gone.
+  int lifeline_ = -1;  ///< The pipe whose closing tells it so.
 };
 
 }  // namespace texscope

@@ -12,6 +12,7 @@
 #include <map>
 #include <thread>
 
+#include "app/platform/user.hpp"
 #include "core/base/error.hpp"
 #include "core/watch/ring.hpp"
 
@@ -66,20 +67,10 @@ class Source {
 /// The folder in which rings appear. Recorders stop when it goes.
 class Sources {
  public:
-  Sources() {
-    if (mkdtemp(folder_.data()) == nullptr) throw RunError("could not make {}: {}", folder_, std::strerror(errno));
-  }
-  Sources(const Sources&) = delete;
-  Sources& operator=(const Sources&) = delete;
-  ~Sources() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-
-  const std::string& folder() const { return folder_; }
+  std::string folder() const { return folder_.root(); }
 
   bool drain(const RecordSink& sink) {
-    for (const fs::directory_entry& file : fs::directory_iterator(folder_)) {
+    for (const fs::directory_entry& file : fs::directory_iterator(folder_.root())) {
       if (file.path().extension() == ".ring") all_.emplace_back(file.path(), count_++);
     }
     bool any = false;
@@ -92,7 +83,7 @@ class Sources {
   }
 
  private:
-  std::string folder_ = "/dev/shm/texscope-watch-XXXXXX";
+  TemporaryFolder folder_{"/dev/shm"};
   std::list<Source> all_;
   std::uint32_t count_ = 0;
 };

@@ -11,10 +11,8 @@ Result watch_program(const WatchRequest& request, const std::atomic<bool>* stop)
   if (request.replay.empty())
     options.warn = [](const std::string& text) { fmt::print(stderr, "texscope: {}\n", text); };
   Analysis analysis(options);
-  std::optional<RecordingFile> file;
-  if (!request.record.empty()) file.emplace(request.record);
   const auto take = [&](const Record& record) {
-    if (file) file->add(record);
+    if (request.record != nullptr) request.record->add(record);
     analysis.see(record);
   };
   if (request.replay.empty()) {
@@ -35,7 +33,6 @@ Result watch_program(const WatchRequest& request, const std::atomic<bool>* stop)
       if (record.head.op != Op::stack) take(record);
     });
   }
-  if (file) file->close();
   return analysis.result();
 }
 

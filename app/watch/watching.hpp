@@ -8,8 +8,8 @@ namespace texscope::watch {
 
 struct WatchRequest {
   Program program;
-  std::filesystem::path replay;  ///< A recording, in the place of the program.
-  std::filesystem::path record;  ///< Where to save one.
+  std::filesystem::path replay;     ///< A recording, in the place of the program.
+  RecordingFile* record = nullptr;  ///< Gets every record.
   bool captures = false;
 };
 

@@ -39,9 +39,12 @@ constexpr auto detail_tabs = std::to_array<Tab>({
     {DetailTab::log, "Log", "Runs, refused calls and the drivers' messages (Ctrl+5)"},
 });
 
-/// Whatever has the name of no other kind of file is data, since a raw dump may be called anything.
+/// Whatever has the name of no other kind of file is data, since a raw dump may be called anything. So is a .txt file,
+/// which more often holds printed numbers than code.
 bool is_data_file(const std::filesystem::path& path) {
-  return words::lower(path.extension().string()) != ".toml" && !snapshot::is_snapshot_file(path);
+  const std::string extension = words::lower(path.extension().string());
+  return extension != ".toml" && (extension == ".txt" || !paste::is_source_name(path)) &&
+         !snapshot::is_snapshot_file(path);
 }
 
 /// Two panels, one above the other, with a splitter between them.
@@ -94,7 +97,10 @@ void MainWindow::open_at_start(const std::vector<std::string>& files) {
   if (files.size() == 1 && !paste::is_source_name(files[0]) &&
       !(std::filesystem::exists(files[0], counts_as_missing) && is_data_file(files[0])))
     return open(files[0]);
-  for (const std::string& file : files) map_file(file);  // Says what is wrong with the name.
+  for (const std::string& file : files) {
+    // This says what is wrong with the name. A pipe can be read only once.
+    if (!std::filesystem::is_fifo(file, counts_as_missing)) map_file(file);
+  }
   try {
     if (!recovered) open(preferences_.last_opened.empty() ? first_scenario : preferences_.last_opened);
   } catch (const InputError&) {

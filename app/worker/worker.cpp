@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <future>
 
 #include "app/worker/machine.hpp"
 #include "app/worker/messages.hpp"
@@ -66,26 +67,53 @@ struct Worker::State {
   std::chrono::seconds time_limit;
   std::optional<Channel> child;
   std::atomic<bool> cancelled = false;
-  bool confirming = false;  ///< A new process is being asked whether it too differs from the model.
 
   /// The reply, or how the process came to give none.
   std::variant<Reply, Crash> exchange(const Request& request) {
+    if (cancelled) return Crash{not_on_gpu, "cancelled"};
     // An idle worker says nothing, so one that can be read from has died since its last answer.
     if (child && child->wait({})) child.reset();
     if (!child) child.emplace(Channel::to_new_child(worker_argument));
     child->progress() = not_on_gpu;
-    child->send(encode(request));
-    const auto deadline = std::chrono::steady_clock::now() + time_limit;
-    while (!child->wait(std::chrono::milliseconds(20))) {
-      if (cancelled) return Crash{not_on_gpu, "cancelled"};
-      if (std::chrono::steady_clock::now() > deadline)
-        return Crash{child->progress(), fmt::format("no answer in {} s", time_limit.count())};
+    // A process that hangs can block either direction, in the middle of a message too.
+    std::future<std::optional<Message>> talk = std::async(std::launch::async, [&] {
+      child->send(encode(request));
+      return child->receive();
+    });
+    // Waits are counted, and not the clock's time, which goes on while the user has us suspended.
+    constexpr std::chrono::milliseconds tick(20);
+    for (auto waited = tick; talk.wait_for(tick) != std::future_status::ready; waited += tick) {
+      if (!cancelled && waited < time_limit) continue;
+      const Crash crash = cancelled ? Crash{not_on_gpu, "cancelled"}
+                                    : Crash{child->progress(), fmt::format("no answer in {} s", time_limit.count())};
+      child->hang_up();
+      return crash;
     }
-    const std::optional<Message> message = child->receive();
+    const std::optional<Message> message = talk.get();
     if (!message) return Crash{child->progress(), child->cause_of_death()};
     Reply reply;
     decode(*message, reply);
     return reply;
+  }
+
+  /// With `confirming`, a new process is being asked whether it too differs from the model.
+  Response ask(const Request& request, bool confirming) {
+    const bool warm = child.has_value();
+    std::variant<Reply, Crash> result = exchange(request);
+    if (auto* reply = std::get_if<Reply>(&result)) {
+      // Interop has been seen to lose its data until the process ends, apparently after another process's fault.
+      const bool doubtful = differs_from_model(reply->response) && !confirming;
+      if (reply->retiring || doubtful) child.reset();
+      if (doubtful) return ask(request, true);
+      // What an earlier run left behind may be why this one could not run.
+      if (warm && reply->retiring && std::holds_alternative<Failure>(reply->response)) return ask(request, confirming);
+      return std::move(reply->response);
+    }
+    const Crash& crash = std::get<Crash>(result);
+    spdlog::debug("the worker process ended at event {}: {}", crash.event, crash.how);
+    child.reset();
+    const std::optional<Request> again = after(crash, request);
+    return again ? ask(*again, confirming) : Failure{false, "the worker process stopped: " + crash.how};
   }
 };
 
@@ -96,27 +124,7 @@ void Worker::cancel() { state_->cancelled = true; }
 
 Response Worker::ask(const Request& request) try {
   state_->cancelled = false;
-  const bool warm = state_->child.has_value();
-  std::variant<Reply, Crash> result = state_->exchange(request);
-  if (auto* reply = std::get_if<Reply>(&result)) {
-    // Interop has been seen to lose its data until the process ends, apparently after another process's fault.
-    const bool doubtful = differs_from_model(reply->response) && !state_->confirming;
-    if (reply->retiring || doubtful) state_->child.reset();
-    if (doubtful) {
-      state_->confirming = true;
-      Response second = ask(request);
-      state_->confirming = false;
-      return second;
-    }
-    // What an earlier run left behind may be why this one could not run.
-    if (warm && reply->retiring && std::holds_alternative<Failure>(reply->response)) return ask(request);
-    return std::move(reply->response);
-  }
-  const Crash& crash = std::get<Crash>(result);
-  spdlog::debug("the worker process ended at event {}: {}", crash.event, crash.how);
-  state_->child.reset();
-  const std::optional<Request> again = after(crash, request);
-  return again ? ask(*again) : Failure{false, "the worker process stopped: " + crash.how};
+  return state_->ask(request, false);
 } catch (const RunError& error) {
   state_->child.reset();
   return Failure{false, error.what()};
@@ -130,7 +138,11 @@ void serve_if_worker(int argc, const char* const* argv) {
   while (const std::optional<Message> message = parent.receive()) {
     Request request;
     decode(*message, request);
-    parent.send(encode(serve(request, machine, parent)));
+    try {
+      parent.send(encode(serve(request, machine, parent)));
+    } catch (const std::exception& error) {
+      parent.send(encode(Reply{Failure{false, fmt::format("the result was lost: {}", error.what())}, true}));
+    }
   }
   std::_Exit(0);  // a poisoned driver may hang in its exit handlers
 }

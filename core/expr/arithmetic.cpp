@@ -63,7 +63,8 @@ struct Computation {
   template <class Test>
   void refuse(const char* message, Test test) const {
     for (int i = 0; i < lanes.count; ++i) {
-      if (lanes.active(i) && test(operands[1][i])) throw ExpressionError(message, node.text, node.children[1].begin);
+      if (lanes.active(i) && test(operands[0][i], operands[1][i]))
+        throw ExpressionError(message, node.text, node.children[1].begin);
     }
   }
 
@@ -93,7 +94,7 @@ struct Computation {
   {
     constexpr Word bits = 8 * sizeof(T);
     if (node.op == Op::shift_left || node.op == Op::shift_right) {
-      refuse("this shift is negative, or as wide as the type", [](Word count) { return count >= bits; });
+      refuse("this shift is negative, or as wide as the type", [](Word, Word count) { return count >= bits; });
     }
     switch (node.op) {
       case Op::remainder:
@@ -147,7 +148,11 @@ struct Computation {
     const auto called = static_cast<Function>(node.index);
     const bool divides = node.op == Op::divide || node.op == Op::remainder ||
                          (node.op == Op::function && (called == Function::div_up || called == Function::align_up));
-    if (std::is_integral_v<T> && divides) refuse("division by zero", [](Word divisor) { return divisor == 0; });
+    if (std::is_integral_v<T> && divides) refuse("division by zero", [](Word, Word divisor) { return divisor == 0; });
+    if (std::is_integral_v<T> && std::is_signed_v<T> && divides) {
+      refuse("the type's lowest value divided by -1 overflows",
+             [](Word a, Word b) { return b == ~Word{0} && a == to_word(std::numeric_limits<T>::min()); });
+    }
     switch (node.op) {
       case Op::negate: return wrapping([](auto a, auto) { return -a; });
       case Op::logical_not: return each([](T a, T) { return a == 0; });

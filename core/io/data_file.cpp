@@ -6,6 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
+#include "core/explain/words.hpp"
 #include "core/io/npy.hpp"
 #include "core/io/pictures.hpp"
 #include "core/io/png.hpp"
@@ -28,10 +29,16 @@ bool is_text(std::string_view content) {
   return std::ranges::none_of(start, control) && 2 * std::ranges::count_if(start, wide) < std::ssize(start);
 }
 
+/// A byte order mark alone may be a dump's first texel.
+bool is_utf16(std::string_view content) {
+  if (content.size() < 8 || (!content.starts_with("\xff\xfe") && !content.starts_with("\xfe\xff"))) return false;
+  std::string narrow(content.substr(2, 256));
+  const std::size_t units = narrow.size() / 2;
+  return std::erase(narrow, '\0') == units && is_text(narrow);
+}
+
 /// A file that claims a format is never taken for a dump, which would compare its header as data.
-void refuse_unreadable(const std::filesystem::path& path, std::string_view content) {
-  const std::string name = path.string();
-  const std::string extension = path.extension().string();
+void refuse_unreadable(const std::string& name, const std::string& extension, std::string_view content) {
   const auto is_one_of = [&](std::initializer_list<std::string_view> list) {
     return std::ranges::find(list, extension) != list.end();
   };
@@ -44,7 +51,7 @@ void refuse_unreadable(const std::filesystem::path& path, std::string_view conte
                  ".gz", ".xls"})) {
     throw InputError("{}: texscope doesn't read {} files; save it as .npy, PNG, EXR or CSV", name, extension);
   }
-  if (is_one_of({".txt", ".csv", ".tsv", ".log"}) && !is_text(content)) {
+  if (is_utf16(content) || (is_one_of({".txt", ".csv", ".tsv", ".log"}) && !is_text(content))) {
     throw InputError("{} is not UTF-8 text. If it is UTF-16, as PowerShell writes, save it as UTF-8", name);
   }
 }
@@ -60,10 +67,11 @@ DataFile open_data_file(const std::filesystem::path& path) {
   if (content.starts_with("\x89PNG")) return {decode_png(file, name), DataFormat::png};
   if (content.starts_with("v/1\x01")) return {read_exr(path), DataFormat::exr};
   // The other signatures are short enough to be a dump's first texel.
-  if (path.extension() != ".raw" && path.extension() != ".bin") {
+  const std::string extension = words::lower(path.extension().string());
+  if (extension != ".raw" && extension != ".bin") {
     if (content.starts_with("\xff\xd8\xff")) return {decode_jpeg(file, name), DataFormat::jpeg};
     if (is_netpbm(content)) return {decode_netpbm(file, name), DataFormat::netpbm};
-    refuse_unreadable(path, content);
+    refuse_unreadable(name, extension, content);
     if (is_text(content)) return parse_numbers(content, name);
   }
   return {{{Scalar::u8, 1}, {file.size(), 1, 1}, file}, DataFormat::raw};

@@ -69,7 +69,10 @@ bool has_decimal_commas(std::string_view text) {
     const std::size_t end = text.find_first_not_of("0123456789", at + 1);
     const bool quoted = end != npos && text[end] == '"';
     // In 1.234,5; the point groups thousands, and the cell is then refused as no number.
-    if (start != npos && text[start] == '.' && end != npos && text[end] == ';') return true;
+    if (start != npos && text[start] == '.') {
+      const std::size_t before = text.find_last_not_of("0123456789.-", start);
+      if ((end != npos && text[end] == ';') || (before != npos && text[before] == ';')) return true;
+    }
     if (start != npos && is_one_of(text[start], ".,[({")) return false;
     if (end != npos && is_one_of(text[end], ".,])}")) return false;
     any = any || quoted || (start != npos && is_one_of(text[start], ";\t|")) ||
@@ -182,8 +185,11 @@ class Scanner {
     const std::string_view word = text_.substr(at_, end - at_);
     std::size_t label_end = after_subscripts(end);
     // A member after subscripts: `out[3].x =`.
-    if (label_end > end && text_.substr(label_end).starts_with('.'))
-      label_end = std::min(text_.find_first_of(" =:\n", label_end), text_.size());
+    if (label_end > end && text_.substr(label_end).starts_with('.')) {
+      constexpr std::size_t longest_member = 128;
+      const std::string_view member = text_.substr(label_end, longest_member);
+      label_end += std::min(member.find_first_of(" =:\n"), member.size());
+    }
     if (label(label_end)) return keyword_argument();
     at_ = end;
     if (word == "..." || word == "\u2026") {

@@ -54,7 +54,15 @@ void drop_remarks(std::vector<Line>& lines) {
     std::prev(rows.begin())->words.resize(usual);
 }
 
-/// Drops titles, headers and closing remarks, and gives the words of the last line before the data.
+bool names_an_index(std::string_view name, bool among_values) {
+  constexpr std::array indices = {"i", "j", "k", "n", "id", "idx", "index", "tid", "thread", "row", "col", "column"};
+  std::string lower(name);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return std::ranges::find(indices, lower) != indices.end() ||
+         (among_values && (lower == "x" || lower == "y" || lower == "z"));
+}
+
+/// Drops titles, headers and closing remarks, and gives the words of the header.
 std::vector<std::string_view> drop_prose(std::vector<Line>& lines, std::string_view source) {
   const auto is_plain = [](const Line& line) { return line.words.empty(); };
   const auto is_sentence = [](const Line& line) {
@@ -85,17 +93,14 @@ std::vector<std::string_view> drop_prose(std::vector<Line>& lines, std::string_v
   }
   std::vector<std::string_view> header =
       first == lines.begin() || first == lines.end() ? std::vector<std::string_view>{} : std::prev(first)->words;
+  // A row of units may follow it.
+  if (!header.empty() && first - lines.begin() >= 2 && !names_an_index(header.front(), true)) {
+    const std::vector<std::string_view>& above = std::prev(first, 2)->words;
+    if (above.size() == usual && names_an_index(above.front(), true)) header = above;
+  }
   if (first < last) lines = {std::make_move_iterator(first), std::make_move_iterator(last)};
   std::erase_if(lines, std::not_fn(is_plain));
   return header;
-}
-
-bool names_an_index(std::string_view name, bool among_values) {
-  constexpr std::array indices = {"i", "j", "k", "n", "id", "idx", "index", "tid", "thread", "row", "col", "column"};
-  std::string lower(name);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-  return std::ranges::find(indices, lower) != indices.end() ||
-         (among_values && (lower == "x" || lower == "y" || lower == "z"));
 }
 
 /// Drops leading columns that only count, as in `i=3 value=0.5` or under the header `x,y,value`.

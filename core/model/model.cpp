@@ -212,6 +212,8 @@ void Model::update_storages(const Event& event) {
     if (!resource.holds_bytes() || resource.null || resource.event != ledger_.event_count() - 1) return;
     newer_here_.erase(id);
     memory_[id] = event.as<AllocateHost>() ? Storage(*event.as<AllocateHost>()) : Storage(resource.size_bytes);
+    // A run has too few calls for small ones to reach the limit, and a loop that leaks them would take quadratic time.
+    if (resource.size_bytes < 1 << 16) return;
     std::int64_t live_bytes = 0;
     for (const auto& [each, storage] : memory_) live_bytes += storage.bytes().size();
     if (live_bytes > max_live_bytes)

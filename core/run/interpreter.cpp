@@ -179,12 +179,21 @@ void Interpreter::run_steps(std::size_t begin, std::size_t end) {
     variables_.clear();
     stamp.origin = table.place;
     stamp.function = table.name;
-    if (++steps_run_ > 2 * max_events)
-      step.fail("", fmt::format("the run makes more than {} calls, which is the limit", max_events));
+    const auto require_room_for = [&](std::int64_t further_steps) {
+      if (steps_run_ + further_steps > 2 * max_events)
+        step.fail("", fmt::format("the run makes more than {} calls, which is the limit", max_events));
+    };
+    require_room_for(1);
+    ++steps_run_;
     const bool enabled = step.flag("enabled", true);
     if (table.name == "repeat") {
       const std::size_t last = end_of_block(index);
       const std::int64_t count = enabled ? step.integer("count", {0, max_events}) : 0;
+      // So that too many passes are refused before the first, and not after minutes.
+      std::int64_t steps_of_a_pass = 0;
+      for (std::size_t i = index + 1; i <= last; ++i, ++steps_of_a_pass)
+        i = scenario_.steps[i].name == "repeat" ? end_of_block(i) : i;
+      require_room_for(count * steps_of_a_pass);
       const std::int64_t outer_frame = stamp.frame;
       for (stamp.frame = 0; stamp.frame < count; ++stamp.frame) run_steps(index + 1, last + 1);
       stamp.frame = outer_frame;

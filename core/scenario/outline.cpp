@@ -1,11 +1,10 @@
 // Turns toml++'s lines and columns into byte ranges.
 #include "core/scenario/outline.hpp"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/scenario/toml.hpp"
 
 namespace texscope {
 namespace {
@@ -121,7 +120,7 @@ class OutlineReader {
 
 Outline outline_of(std::string_view text) {
   try {
-    return OutlineReader(text).read(toml::parse(text));
+    return OutlineReader(text).read(parse_toml(text));
   } catch (const toml::parse_error& error) {
     const toml::source_position at = error.source().begin;
     throw InputError("line {}, column {}: {}", at.line, at.column, error.description());

@@ -1,8 +1,6 @@
 // Reads a scenario's TOML into tables, and checks them against the specs.
 #include "core/scenario/scenario.hpp"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <cctype>
 #include <sstream>
@@ -11,6 +9,7 @@
 #include "core/base/text.hpp"
 #include "core/expr/parser.hpp"
 #include "core/scenario/spec.hpp"
+#include "core/scenario/toml.hpp"
 
 namespace texscope {
 namespace {
@@ -81,6 +80,7 @@ class Reader {
 
   const toml::table& as_table(const toml::node& node, std::string_view header) const {
     if (!node.is_table()) fail(node, fmt::format("this is written as a table: {}", header));
+    if (node.as_table()->size() > max_tables) fail(node, fmt::format("{} has at most {} entries", header, max_tables));
     return *node.as_table();
   }
 
@@ -304,7 +304,7 @@ Scenario parse_scenario(Source source) {
   Scenario scenario{std::move(source)};
   scenario.variables.place = {Section::let};
   try {
-    Reader(scenario).read(toml::parse(scenario.source.text));
+    Reader(scenario).read(parse_toml(scenario.source.text));
   } catch (const toml::parse_error& error) {
     fail_at(scenario.source, position(error.source()), with_hint(error, scenario.source.text));
   }

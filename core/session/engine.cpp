@@ -149,6 +149,8 @@ Response respond(const Request& request, const Platform& platform) {
                       request);
   } catch (const InputError& error) {
     return Failure{true, error.what()};
+  } catch (const std::bad_alloc&) {
+    return Failure{false, "out of memory"};
   } catch (const std::exception& error) {
     return Failure{false, error.what()};
   }

@@ -68,14 +68,14 @@ TEXSCOPE_FUSED void step_spheres(const ParticlePhysics& physics, const Grid& gri
     const Vec4 sphere = grid.spheres[slot];
     const auto around = [&](float coordinate) {
       const int cell = cell_along(physics, coordinate);
-      return std::pair(std::max(cell - 1, 0), std::min(cell + 2, physics.cells));
+      return std::array{std::max(cell - 1, 0), std::min(cell + 2, physics.cells)};
     };
-    const std::array<std::pair<int, int>, 3> near = {around(sphere.x), around(sphere.y), around(sphere.z)};
+    const std::array near = {around(sphere.x), around(sphere.y), around(sphere.z)};
     Impulse sum{};
-    for (int z = near[2].first; z < near[2].second; ++z) {
-      for (int y = near[1].first; y < near[1].second; ++y) {
+    for (int z = near[2][0]; z < near[2][1]; ++z) {
+      for (int y = near[1][0]; y < near[1][1]; ++y) {
         const int* const row = &grid.starts[(z * physics.cells + y) * physics.cells];
-        for (int other = row[near[0].first]; other < row[near[0].second]; ++other) {
+        for (int other = row[near[0][0]]; other < row[near[0][1]]; ++other) {
           if (touches(sphere, grid.spheres[other]))
             add_contact(physics, sphere, grid.motions[slot], grid.spheres[other], grid.motions[other], sum);
         }

@@ -201,7 +201,8 @@ std::vector<Kept> round_bounds(const Filled& filled, const Whole& whole) {
 }
 
 bool cuts_something(const Kept& kept, const Whole& whole) {
-  return kept.bytes != 0 && (kept.box ? kept.bytes * kept.height * kept.depth : kept.bytes) != whole.bytes();
+  const Index bytes = kept.box ? kept.bytes * kept.height * kept.depth : kept.bytes;
+  return bytes != 0 && bytes != whole.bytes();
 }
 
 /// Data may itself end in the blank value, so the true bound may lie further out. Round ones come first.

@@ -81,6 +81,22 @@ void excuse_jpeg(Diff& result) {
        .guess = true}};
 }
 
+/// Values are compared as doubles, in which integers above 2^53 may look the same.
+void tell_long_integers_apart(Diff& result) {
+  const TexelType type = result.expected.type;
+  if (is_float(type.scalar) || size_bytes(type.scalar) < 8 || result.actual.type != type ||
+      result.tolerance.absolute + result.tolerance.relative > 0)
+    return;
+  const auto halves = [&](const Image& image) {
+    return Image{{Scalar::u32, 2 * type.channels}, image.size, image.bytes};
+  };
+  result.comparison = compare(halves(result.expected), halves(result.actual), {});
+  if (result.comparison.equal()) return;
+  result.findings = {
+      {.id = "unexplained",
+       .message = "The integers differ only beyond their first 53 bits, as when they pass through a double."}};
+}
+
 }  // namespace
 
 Diff diff(const Image& expected, const Image& actual, const Tolerance& tolerance) {
@@ -90,8 +106,11 @@ Diff diff(const Image& expected, const Image& actual, const Tolerance& tolerance
   result.same_shape = same_shape(result.expected, got);
   result.actual = result.same_shape ? got : fitted(got, result.expected);
   result.comparison = compare(result.expected, result.actual, tolerance);
-  if (!result.same_shape || !result.comparison.equal())
+  if (!result.same_shape || !result.comparison.equal()) {
     result.findings = solve_mismatch(result.expected, got, tolerance);
+  } else {
+    tell_long_integers_apart(result);
+  }
   result.verdict = has_fault(result.findings) ? Verdict::fail : Verdict::pass;
   return result;
 }

@@ -40,24 +40,17 @@ void read_recording(const std::filesystem::path& path, const RecordSink& sink) {
   split_records(bytes.substr(file_signature.size()), sink);
 }
 
-RecordingFile::RecordingFile(const std::filesystem::path& path) : path_(path), file_(path, std::ios::binary) {
-  file_.write(file_signature.data(), file_signature.size());
-  check();
+RecordingFile::RecordingFile(const std::filesystem::path& path) : file_(path) {
+  file_.append({file_signature.data(), file_signature.size()});
 }
 
 void RecordingFile::add(const Record& record) {
   Head head = record.head;
   head.size_bytes = static_cast<std::uint32_t>(sizeof head + record.content.size());
-  file_.write(reinterpret_cast<const char*>(&head), sizeof head) << record.content;
+  file_.append({reinterpret_cast<const char*>(&head), sizeof head});
+  file_.append(record.content);
 }
 
-void RecordingFile::close() {
-  file_.close();
-  check();
-}
-
-void RecordingFile::check() const {
-  if (!file_) throw RunError("could not write {}: {}", path_.string(), std::strerror(errno));
-}
+void RecordingFile::close() { file_.finish(); }
 
 }  // namespace texscope::watch

@@ -3,12 +3,12 @@
 
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "core/base/new_file.hpp"
 #include "core/watch/records.hpp"
 
 namespace texscope::watch {
@@ -68,10 +68,7 @@ class RecordingFile {
   void close();
 
  private:
-  void check() const;
-
-  std::filesystem::path path_;
-  std::ofstream file_;
+  NewFile file_;
 };
 
 }  // namespace texscope::watch

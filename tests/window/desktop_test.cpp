@@ -1,12 +1,6 @@
 // The program's own window, clicked under an X server, and its screenshots.
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <chrono>
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <thread>
@@ -14,55 +8,16 @@
 #include "app/widgets/theme.hpp"
 #include "app/window/main_window.hpp"
 #include "core/io/data_file.hpp"
+#include "tests/support/beside.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/screen.hpp"
 
 namespace texscope {
 namespace {
 
+using test::Beside;
+using test::eventually;
 using testing::HasSubstr;
-
-/// A process that runs beside the test, and is ended with the object.
-class Beside {
- public:
-  Beside(std::vector<std::string> command, const std::string& output_file) {
-    std::vector<char*> words(command.size() + 1);
-    std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_file.c_str(), O_WRONLY | O_CREAT, 0600);
-    if (posix_spawnp(&id_, words[0], &actions, nullptr, words.data(), environ) != 0) id_ = 0;
-    posix_spawn_file_actions_destroy(&actions);
-  }
-  Beside(const Beside&) = delete;
-  Beside& operator=(const Beside&) = delete;
-  ~Beside() {
-    if (id_ != 0 && kill(id_, SIGTERM) == 0) waitpid(id_, nullptr, 0);
-  }
-
-  pid_t id() const { return id_; }
-  /// Its wait status, once it has ended.
-  std::optional<int> ended() {
-    if (int status = 0; id_ != 0 && waitpid(id_, &status, WNOHANG) == id_) {
-      id_ = 0;
-      status_ = status;
-    }
-    return status_;
-  }
-
- private:
-  pid_t id_ = 0;
-  std::optional<int> status_;
-};
-
-bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > deadline) return false;
-    std::this_thread::sleep_for(std::chrono::milliseconds(30));
-  }
-  return true;
-}
 
 bool is_installed(const std::string& program) {
   return test::run_program({"sh", "-c", "command -v " + program}).status == 0;

@@ -57,7 +57,9 @@ std::string failure_after(Worker& worker, const std::function<void(pid_t)>& dist
   EXPECT_TRUE(passes(worker));
   const pid_t child = children().back();
   kill(child, SIGSTOP);
-  auto answer = std::async(std::launch::async, [&] { return worker.ask(request("two-textures")); });
+  RunRequest large = request("two-textures");
+  large.source.text.append(1 << 20, '\n');  // More than a socket holds, so that sending it blocks too.
+  auto answer = std::async(std::launch::async, [&] { return worker.ask(large); });
   while (answer.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) disturb(child);
   const std::string message = std::get<Failure>(answer.get()).message;
   EXPECT_TRUE(passes(worker));

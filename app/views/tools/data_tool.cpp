@@ -33,8 +33,12 @@ void tolerance_field(const char* label, double& value, const char* help) {
 
 DataTool::Loaded DataTool::load(const Input& input) {
   const std::string name = input.path.empty() ? "pasted numbers" : input.path.filename().string();
-  Loaded loaded = or_problem(
-      [&] { return Loaded{{}, input.path.empty() ? parse_numbers(input.pasted, name) : open_data_file(input.path)}; });
+  Loaded loaded = or_problem([&] {
+    DataFile file = input.path.empty() ? parse_numbers(input.pasted, name) : open_data_file(input.path);
+    // The file may be mapped, and the user's program will write it again while it is shown.
+    file.image.bytes = Bytes::copy_of(file.image.bytes.span());
+    return Loaded{{}, file};
+  });
   loaded.name = name;
   return loaded;
 }
@@ -117,7 +121,9 @@ void DataTool::draw(ImRect region) {
   });
   cut_panel(region, ImGuiAxis_X, region.GetWidth() - 1.1F * side_width, "pictures", [&] {
     if (compare_.set()) return compare_.draw(true);
-    placeholder(result ? result->problem : sides_[0].input || sides_[1].input ? "Reading…" : invitation);
+    const char* const doing =
+        sides_[0].loaded && sides_[1].loaded ? "Comparing, and looking for the cause…" : "Reading…";
+    placeholder(result ? result->problem : sides_[0].input || sides_[1].input ? doing : invitation);
   });
   cut_panel(region, ImGuiAxis_Y, 0.66F * region.GetHeight(), "findings", [&] { draw_findings(result.get()); });
   cut_panel(region, ImGuiAxis_Y, 0, "texel", [&] {
