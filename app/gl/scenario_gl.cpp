@@ -174,10 +174,10 @@ void ScenarioGl::perform(const Destroy& call, const Context& /*context*/) { remo
 
 void ScenarioGl::perform(const GlBufferData& call, const Context& context) {
   const bool filled = call.from && context.host != nullptr;
-  glNamedBufferData(name_of(call.buffer), call.size_bytes, filled ? context.host + call.from->offset_bytes : nullptr,
-                    GL_DYNAMIC_DRAW);
-  if (!filled && call.size_bytes > 0)
-    glClearNamedBufferData(name_of(call.buffer), GL_R8, GL_RED, GL_UNSIGNED_BYTE, nullptr);
+  // Measured on NVIDIA's driver 580: a glClearNamedBufferData here can land after the next glNamedBufferSubData.
+  const Bytes zeros = filled ? Bytes() : Bytes::zeroed(call.size_bytes);
+  glNamedBufferData(name_of(call.buffer), call.size_bytes,
+                    filled ? context.host + call.from->offset_bytes : zeros.data(), GL_DYNAMIC_DRAW);
 }
 
 void ScenarioGl::perform(const GlBufferCopy& call, const Context& context) {
