@@ -98,18 +98,27 @@ Result check(const Copy& call, const Ledger& ledger) {
       })) {
     return bad;
   }
+  const auto directions = [&](bool of_arrays) {
+    return each_side([&](Side side, const Resource& resource, const Region&, Key key) {
+      return side.as_array == of_arrays ? check_direction(call, side, resource, key == "from") : std::nullopt;
+    });
+  };
+  if (Result bad = call.form == Form::volume ? directions(true) : std::nullopt) return bad;
   if (Result bad = each_side([&](Side side, const Resource&, const Region&, Key key) {
         return check_pitch(call.form, side, call.size, key);
       })) {
     return bad;
   }
-  for (const bool arrays : {true, false}) {
-    if (Result bad = each_side([&](Side side, const Resource& resource, const Region&, Key key) {
-          return side.as_array == arrays ? check_direction(call, side, resource, key == "from") : std::nullopt;
-        })) {
-      return bad;
-    }
+  if (Result bad = directions(true)) return bad;
+  // Measured: one row with a pitch of 0 is copied, but crashes the process if it overruns its array.
+  if (call.form == Form::rows && call.from.as_array != call.to.as_array &&
+      (call.from.as_array ? call.to : call.from).pitch_bytes == 0) {
+    const Result bad = each_side([&](Side side, const Resource& resource, const Region& region, Key key) {
+      return side.as_array ? check_array(call, side, region, resource, key) : std::nullopt;
+    });
+    if (bad) return as(Refusal::How::crash, *bad);
   }
+  if (Result bad = directions(false)) return bad;
   const TexelType from = ledger[call.from.pointer.base].shape.format;
   const TexelType to = ledger[call.to.pointer.base].shape.format;
   if (call.form == Form::volume && call.from.as_array && call.to.as_array && from.bytes() != to.bytes()) {

@@ -14,6 +14,23 @@ namespace {
 
 bool is_gl_object(const Resource& resource) { return resource.kind == Kind::gl_buffer || resource.is_gl_image(); }
 
+bool is_registered(Id object, const Ledger& ledger) {
+  return std::ranges::any_of(ledger.resources(), [&](const Resource& each) {
+    return each.kind == Kind::registration && each.parent == object && each.usable();
+  });
+}
+
+/// Measured: why the state after a refused call can't be relied on; empty if it can.
+std::string doubt_after(const Event& event, const Refusal& refusal, const Ledger& ledger) {
+  if (event.as<Destroy>() && refusal.status == Status::already_mapped) return "GL may never get what CUDA wrote";
+  if (event.as<Map>() && event.as<Map>()->unmap && refusal.status == Status::invalid_graphics_context)
+    return "it is left half mapped, so that neither an unmap nor unregistering works";
+  const auto* level = event.as<GetLevel>();
+  if (level != nullptr && refusal.cause == "range-overrun" && ledger[level->mipmapped].parent != Id::none)
+    return "the driver may hand out a level that the GL texture doesn't have";
+  return "";
+}
+
 Outcome refused(const Refusal& refusal) {
   Outcome outcome{.status = refusal.status};
   outcome.crashes = refusal.how == Refusal::How::crash;
@@ -145,8 +162,7 @@ Outcome Model::execute_cuda(const Event& event) {
   if (const auto refusal = refusal_of(event, ledger_)) {
     outcome = refused(*refusal);
     if (outcome.status != Status::success) last_error_[event.thread] = outcome.status;
-    if (event.as<Destroy>() && outcome.status == Status::already_mapped)
-      outcome.undefined = "GL may never get what CUDA wrote";
+    if (!outcome.crashes) outcome.undefined = doubt_after(event, *refusal, ledger_);
     // Measured: cudaMemset3D goes slice by slice, and has set those that fit by the time it fails.
     if (const auto* set = event.as<Set>(); set != nullptr && set->size.depth > 1 && refusal->cause == "range-overrun") {
       const auto found = memory_.find(ledger_[set->to.pointer.base].storage);
@@ -189,7 +205,10 @@ Outcome Model::execute_gl(const Event& event) {
     if (ledger_[effect.storage].kind == Kind::host) host = effect.writes ? storage.writable() : storage.bytes().data();
     if (newer_here_.erase(effect.storage) > 0) gl().upload(ledger_[effect.storage], storage.bytes().data());
   }
-  return gl().execute(event.call, ledger_, host);
+  Outcome outcome = gl().execute(event.call, ledger_, host);
+  if (const auto* call = event.as<GlTexImage>(); call != nullptr && is_registered(call->texture, ledger_))
+    outcome.undefined = "GL may refuse new storage for a registered image, as NVIDIA's driver 580 does";
+  return outcome;
 }
 
 void Model::judge_uses(Event& event, std::span<const Effect> effects) {
