@@ -46,7 +46,9 @@ const Abilities& abilities() {
   const std::string_view version = context == 0 ? "" : gl_text(GL_VERSION);
   if (version < "3.2" || version > "9") return known;
   known.can_ask = version >= "4.5" || has_extension("GL_ARB_direct_state_access");
-  known.fixed_functions = (gl_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) != 0;
+  // NVIDIA's driver names no profile for a context that was made without asking for one, as GLUT's is.
+  known.fixed_functions = (gl_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_CORE_PROFILE_BIT) == 0 &&
+                          (gl_integer(GL_CONTEXT_FLAGS) & GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT) == 0;
   return known;
 }
 

@@ -31,7 +31,11 @@ class Writer {
     const std::scoped_lock lock(state_.mutex);
     if (!state_.opened) open();
     for (const ByteSpan part : parts) append(part);
-    if (state_.ring != nullptr) state_.ring->written_bytes.store(state_.written_bytes, std::memory_order_release);
+    if (state_.ring == nullptr) return;
+    state_.ring->written_bytes.store(state_.written_bytes, std::memory_order_release);
+    // The reader's core had these lines last, and the next record would wait for them.
+    for (std::size_t ahead = 64; ahead <= 320; ahead += 64)
+      __builtin_prefetch(&state_.ring->bytes[(state_.written_bytes + ahead) % Ring::capacity_bytes], 1);
   }
 
   void await_judgement() {

@@ -137,8 +137,11 @@ class Finder {
     const bool skips =
         stride->value % written == 0 && stride->value > 0 && written >= used(content).value && !overruns(scene_, walk);
     const bool overlaps = !walk.in_kernel() && stride->value < used(walk).value && used(walk).value <= written;
-    const Certainty certainty = presumed_if((alike && !skips) || overlaps);
     const Walk* writer = held.writer && !is_check(*held.writer) ? &*held.writer : nullptr;
+    // A thread may write several rows, each with a store of its own.
+    const bool interlaced = writer != nullptr && writer->in_kernel() && stride->value > 0 &&
+                            written % stride->value == 0 && !overruns(scene_, *writer);
+    const Certainty certainty = presumed_if((alike && !skips && !interlaced) || overlaps);
     const std::optional<Term> own = allocated(walk);
     const bool blames_writer =
         writer != nullptr && (is_check(walk) || (own && own->value == stride->value) || written < used(content).value);

@@ -31,9 +31,10 @@ Doubt is_fraction(const Operand& operand, double size) {
   const std::optional<double> step = step_of(operand);
   if (size < 2 || operand.min < -0.5 || operand.max > 1.25 || operand.max == operand.min || step >= 1.0)
     return Doubt::none;
-  return step && size >= 8 && operand.max - operand.min > 0.75 && operand.max <= 1 && *step * size >= 0.25
-             ? Doubt::sure
-             : Doubt::possible;
+  // A rotation takes the corners past 1.
+  const bool inside = operand.max <= 1 || size >= 32;
+  return step && size >= 8 && operand.max - operand.min > 0.75 && inside && *step * size >= 0.25 ? Doubt::sure
+                                                                                                 : Doubt::possible;
 }
 
 /// `x / w` on ints is zero for every thread.

@@ -89,14 +89,17 @@ void launch_coverage(const Scene& scene, Claims& claims) {
     return;
   }
   for (const Walk& walk : walks(scene)) {
-    if (!walk.accesses.empty()) judge_threads(scene, *launch, walk, claims);
-    if (!walk.accesses.empty() || walk.by != By::texture || !rounds_down(*launch, walk.sides)) continue;
-    // An opaque kernel may loop over the rest.
+    const bool opaque = walk.accesses.empty();
+    const bool on_image = walk.by == By::texture || (walk.by == By::surface && !opaque);
+    const bool unguarded = launch->threads == covered && std::ranges::none_of(walk.counters, &Counter::loops);
+    const bool left_out = on_image && (opaque || (unguarded && walk.writes)) && rounds_down(*launch, walk.sides);
+    if (!opaque && !left_out) judge_threads(scene, *launch, walk, claims);
+    if (!left_out) continue;
     Claim claim =
         claim_of(finding_of(scene.at("grid"), covered, walk.sides, fmt::format("{} for `{}`", reason, walk.name)),
                  {rounded_up(scene, *launch, walk.sides)}, Certainty::presumed);
     claim.finding.severity = Severity::warning;
-    claim.finding.guess = true;
+    claim.finding.guess = opaque;  // it may loop over the rest
     claims.add(std::move(claim));
     return;
   }
