@@ -39,13 +39,28 @@ std::optional<Position> first_disagreement(const CheckResult& check, double erro
   return std::nullopt;
 }
 
+/// A kernel's accesses that leave their allocation, or reach storage that is gone.
+std::vector<Access> stray_accesses(const Event& modelled, const Ledger& ledger) {
+  std::vector<Access> accesses = modelled.outcome.accesses.value_or(std::vector<Access>());
+  std::erase_if(accesses, [&](const Access& access) {
+    const bool by_pointer = access.kind == AccessKind::store || access.kind == AccessKind::load;
+    return !(by_pointer && access.outside_count > 0) && ledger.staleness(access.resource) == Staleness::fresh;
+  });
+  return accesses;
+}
+
+/// A kernel that may fault gets the GPU to itself. Measured: GL work beside a fault stalls every process for seconds.
+Outcome execute_alone(Device& device, const Event& event, const Ledger& ledger) {
+  if (const std::optional<int> thread = ledger.context_thread())
+    device.execute({.call = GlSync{}, .thread = *thread}, ledger);
+  const Outcome outcome = device.execute(event, ledger);
+  device.execute({.call = Synchronize{}, .thread = event.thread}, ledger);
+  return outcome;
+}
+
 /// Whether the driver is not to be trusted with another run after this call.
-bool harms_process(const Event& modelled, const Outcome& real, const Ledger& ledger) {
-  const auto strays = [&](const Access& access) {
-    return access.kind == AccessKind::store &&
-           (access.outside_count > 0 || ledger.staleness(access.resource) != Staleness::fresh);
-  };
-  const bool stray = modelled.outcome.accesses && std::ranges::any_of(*modelled.outcome.accesses, strays);
+bool harms_process(const Event& modelled, const Outcome& real, std::span<const Access> strays) {
+  const bool stray = std::ranges::count(strays, AccessKind::store, &Access::kind) > 0;
   const bool half_unregistered =
       modelled.as<Destroy>() && modelled.as<Destroy>()->as == Kind::registration && !real.ok();
   return is_sticky(real.status) || modelled.outcome.crashes || stray || half_unregistered;
@@ -90,10 +105,13 @@ std::vector<Event> replay_on_device(Trial& trial, const Platform& platform) {
     Outcome real = event.outcome;
     if (lost_at != nullptr && !is_gl(event.call) && !event.as<AllocateHost>())
       real = {.status = lost_at->outcome.status};
-    if (lost_at == nullptr && !event.outcome.withheld) real = device->execute(event, ledger);
+    const std::vector<Access> strays = stray_accesses(event, ledger);
+    const bool may_fault = event.outcome.fault != Status::success || !strays.empty();
+    if (lost_at == nullptr && !event.outcome.withheld)
+      real = may_fault ? execute_alone(*device, event, ledger) : device->execute(event, ledger);
     if (lost_at == nullptr && is_sticky(real.status)) lost_at = &event;
     require_same_pitch(event, real);
-    harmed = harmed || harms_process(event, real, ledger);
+    harmed = harmed || harms_process(event, real, strays);
     real.accesses = std::move(event.outcome.accesses);
     real.undefined = event.as<Launch>() && !event.as<Launch>()->kernel ? "" : std::move(event.outcome.undefined);
     event.outcome = std::move(real);
