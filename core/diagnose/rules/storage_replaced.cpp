@@ -57,9 +57,9 @@ class StorageReplaced {
                      "stands for the old storage ({}).{}",
                      object.name, describe(object), step_name(storage), step_name(registration.origin),
                      step_name(scene.event.origin), registration.name, before,
-                     !buffer ? " NVIDIA's driver 580 refuses the new storage, with GL_INVALID_OPERATION."
-                     : same  ? " A driver may reuse storage of the same size, which hides this."
-                             : ""),
+                     same     ? " A driver may reuse storage of the same size, which hides this."
+                     : buffer ? ""
+                              : " NVIDIA's driver 580 refuses the new storage, with GL_INVALID_OPERATION."),
                  .facts = {{"resource", object.name}},
                  .place = storage}};
     if (buffer) {
