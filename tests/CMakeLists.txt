@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_package(libjpeg-turbo REQUIRED)
 find_package(OpenEXR REQUIRED)
 
-file(GLOB set_apart CONFIGURE_DEPENDS benchmarks/*.cpp fuzz/fuzzer.cpp)
+file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
+set(set_apart ${benchmarks} ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzzer.cpp)
 add_executable(texscope_tests)
 texscope_sources(texscope_tests gmock/gmock.h)
 target_link_libraries(texscope_tests PRIVATE texscope_app GTest::gmock libjpeg-turbo::turbojpeg OpenEXR::OpenEXR)
@@ -12,7 +13,7 @@ add_test(NAME texscope_tests COMMAND texscope_tests WORKING_DIRECTORY ${PROJECT_
 
 # Built only on demand, by `./dev bench`.
 find_package(CLI11 REQUIRED)
-add_executable(texscope_bench EXCLUDE_FROM_ALL ${set_apart} ${CMAKE_CURRENT_SOURCE_DIR}/support/program.cpp)
+add_executable(texscope_bench EXCLUDE_FROM_ALL ${benchmarks} ${CMAKE_CURRENT_SOURCE_DIR}/support/program.cpp)
 target_link_libraries(texscope_bench PRIVATE texscope_app texscope_options CLI11::CLI11 OpenEXR::OpenEXR)
 target_compile_definitions(texscope_bench PRIVATE CLI11_COMPILE)
 texscope_target(texscope_bench)
