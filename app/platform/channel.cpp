@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <tbb/task_arena.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -50,7 +51,13 @@ Bytes map_memory(int memory, int sharing) {
   const std::int64_t size = about.st_size;
   void* const start = mmap(nullptr, size, PROT_READ | PROT_WRITE, sharing, memory, 0);
   checked(start == MAP_FAILED ? -1 : 0, "map shared memory");
-  return {{static_cast<std::byte*>(start), [size](std::byte* block) { munmap(block, size); }}, size};
+  const auto unmap = [size](std::byte* block) {
+    // Giving a large block's pages back takes as long as several of the window's frames.
+    constexpr std::int64_t large_bytes = 16 << 20;
+    if (size < large_bytes) return static_cast<void>(munmap(block, size));
+    tbb::this_task_arena::enqueue([=] { munmap(block, size); });
+  };
+  return {{static_cast<std::byte*>(start), unmap}, size};
 }
 
 /// Calls `move(done)` until it has moved `size` bytes in all. False at the end of the stream, or on an error.

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -37,8 +38,12 @@ Bytes Bytes::copy_of(std::span<const std::byte> bytes) {
 }
 
 bool Bytes::operator==(const Bytes& other) const {
-  return size_ == other.size_ &&
-         (size_ == 0 || data() == other.data() || std::memcmp(data(), other.data(), size_) == 0);
+  if (size_ != other.size_ || data() == other.data()) return size_ == other.size_;
+  std::atomic<bool> same = true;
+  parallel_for(size_, 4 << 20, [&](std::int64_t begin, std::int64_t end) {
+    if (same && std::memcmp(data() + begin, other.data() + begin, end - begin) != 0) same = false;
+  });
+  return same;
 }
 
 }  // namespace texscope

@@ -83,7 +83,7 @@ Block compare_quickly(const Image& expected, const Image& actual, const Toleranc
   if (scalar == actual.type.scalar) {
     const std::byte* wanted = expected.bytes.data() + first * size_bytes(scalar);
     const std::byte* got = actual.bytes.data() + first * size_bytes(scalar);
-    if (std::memcmp(wanted, got, (end - first) * size_bytes(scalar)) == 0) return {};
+    if (wanted == got || std::memcmp(wanted, got, (end - first) * size_bytes(scalar)) == 0) return {};
     if ((scalar == Scalar::f32 || scalar == Scalar::f16) && tolerance.absolute + tolerance.relative > 0) {
       const Screening screening =
           screen_floats(scalar, wanted, got, end - first, tolerance.absolute, tolerance.relative);

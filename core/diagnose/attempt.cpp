@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 
 #include "core/diagnose/fit_fixes.hpp"
 #include "core/scenario/spec.hpp"
@@ -18,11 +17,6 @@ std::int64_t wrong_texels_of(const CheckResult& check) {
   };
   return std::max<std::int64_t>(
       std::max(wrong(check.actual()), check.undefined_texels) + (check.gl_added ? 0 : wrong(check.gl)), 1);
-}
-
-bool same_bytes(const Image& a, const Image& b) {
-  return a.bytes.size() == b.bytes.size() &&
-         (a.bytes.size() == 0 || std::memcmp(a.bytes.data(), b.bytes.data(), a.bytes.size()) == 0);
 }
 
 void add_differences(const Table& before, const Table& after, std::vector<Edit>& edits) {
@@ -95,7 +89,7 @@ int Attempt::fault_count() const {
 bool Attempt::same_results(const Attempt& other) const {
   return wrong_texels_ == other.wrong_texels_ && first_failure_ == other.first_failure_ &&
          std::ranges::equal(trial_->checks, other.trial_->checks, [](const CheckResult& a, const CheckResult& b) {
-           return same_bytes(a.model.image, b.model.image) && (a.gl_added || same_bytes(a.gl.image, b.gl.image));
+           return a.model.image.bytes == b.model.image.bytes && (a.gl_added || a.gl.image.bytes == b.gl.image.bytes);
          });
 }
 

@@ -58,17 +58,15 @@ std::string misuse(const Effect& effect, const Ledger& ledger, bool by_gl) {
   return effect.writes && effect.certain && read_only ? fmt::format("`{}` is written, but mapped read-only", name) : "";
 }
 
+bool covers(const Region& region, const Storage& storage) {
+  return region.offset_bytes == 0 && region.size.count() == storage.bytes().size() &&
+         (region.size.height == 1 || region.row_pitch_bytes == region.size.width) &&
+         (region.size.depth == 1 || region.slice_pitch_bytes == region.size.width * region.size.height);
+}
+
 /// A first copy of one whole storage to another moves nothing: they share the bytes until either is written.
 bool share(Storage& target, const Region& to, Storage& source, const Region& from) {
-  const std::int64_t size_bytes = source.bytes().size();
-  const auto is_whole = [&](const Region& region) {
-    return region.size.count() == size_bytes &&
-           (region.size.height == 1 || region.row_pitch_bytes == region.size.width) &&
-           (region.size.depth == 1 || region.slice_pitch_bytes == region.size.width * region.size.height);
-  };
-  if (size_bytes == 0 || target.bytes().size() != size_bytes || !is_whole(to) || !is_whole(from) ||
-      target.defined.contains(0, 1))
-    return false;
+  if (to.empty() || !covers(to, target) || !covers(from, source) || target.defined.contains(0, 1)) return false;
   target = Storage::sharing(source.bytes());
   target.defined = std::move(source.defined);
   source = target;
@@ -106,7 +104,10 @@ Outcome Model::transfer(const Event& event) {
   const std::vector<Effect> effects = effects_of(event, ledger_);
   if (effects.empty()) return outcome;
   for (const Effect& effect : effects) {
-    if (contents(effect.storage) == nullptr || storage_for(effect) == nullptr) return outcome;  // judge_uses says why
+    const Storage* storage = storage_for(effect);
+    if (storage == nullptr) return outcome;  // judge_uses says why
+    if (effect.writes && covers(effect.region, *storage)) newer_in_gl_.erase(effect.storage);
+    contents(effect.storage);
   }
   const Region& to = effects.back().region;
   Storage& target = *storage_for(effects.back());

@@ -134,13 +134,19 @@ void show_in_gl(Step& step, std::int64_t max_texels, CheckPlan& plan) {
   copy.to.pointer = {mapped};
   step.emit(copy, "cudaMemcpy");
   step.emit(Map{{shared}, true}, "cudaGraphicsUnmapResources");
-  for (const Id id : {texture, screen}) {
+  const auto make_texture = [&](Id id) {
     step.emit(GlCreate{id, Kind::gl_texture, "GL_TEXTURE_2D"}, "glGenTextures");
     step.emit(GlTexImage{id, format.name, size, 0, 1}, "glTexStorage2D");
-  }
+  };
+  // Each object comes late and goes early, since a software GL keeps them all in this process's memory.
+  make_texture(texture);
   step.emit(GlTexParameters{texture, {"GL_NEAREST", "GL_NEAREST"}}, "glTexParameter");
   step.emit(GlTexCopy{texture, 0, {}, size, packed_pixels({buffer}, texel, format)}, "glTexSubImage2D");
+  step.emit(Destroy{{shared}, Kind::registration}, "cudaGraphicsUnregisterResource");
+  step.emit(Destroy{{buffer}, Kind::gl_buffer}, "glDeleteBuffers");
+  make_texture(screen);
   step.emit(GlDraw{texture, screen, format.glsl_prefix() + "sampler2D"}, "draw");
+  step.emit(Destroy{{texture}, Kind::gl_texture}, "glDeleteTextures");
   step.emit(GlTexCopy{screen, 0, {}, size, packed_pixels({drawn.host}, texel, format), true}, "glGetTexImage");
   plan.gl = {drawn.host, result.type, result.size, first_event, next_event(step) - 1};
 }

@@ -82,9 +82,9 @@ void drop_images(CheckResult& check) {
   if (check.cuda) check.cuda->image = {};
 }
 
-/// Images that came out the same become one, which is then kept and sent once.
+/// Answers that came out the same become one, which is then kept and sent once.
 void merge_images(CheckResult& check) {
-  std::vector<Image*> images = {&check.expected, &check.model.image, &check.gl.image};
+  std::vector<Image*> images = {&check.model.image, &check.gl.image};
   if (check.cuda) images.push_back(&check.cuda->image);
   for (Image* image : images)
     *image = **std::ranges::find_if(images, [&](const Image* other) { return *other == *image; });

@@ -75,8 +75,9 @@ Answer answer_of(const CheckPlan& plan, const Readback& readback, std::span<cons
     if (event.outcome.ok()) continue;
     return {.missing = fmt::format("Nothing could be read back: {}, {}.", event.function, result_of(event.outcome))};
   }
-  const Image image = in_shape_of(
+  Image image = in_shape_of(
       plan.expected, {readback.type, readback.size, bytes.slice(0, readback.size.count() * readback.type.bytes())});
+  if (image == plan.expected) image = plan.expected;  // which frees a buffer
   return {.image = image, .comparison = compare(plan.expected, image, plan.tolerance)};
 }
 
