@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.28)
+if(NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES all CACHE STRING "The GPUs to build for")
+endif()
 project(texscope VERSION 0.1.0 LANGUAGES CXX CUDA)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -17,10 +20,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Otherwise CMake makes room for the installed search path with empty entries, which stand for the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 include(CTest)
 include(cmake/embed.cmake)
+include(cmake/toolkit.cmake)
 
-find_package(CUDAToolkit REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -91,9 +91,9 @@ class Sources {
 std::vector<std::string> environment_for(const Program& program, const std::string& folder) {
   const std::string library = fs::read_symlink("/proc/self/exe").replace_filename("libtexscope_watch.so");
   if (!fs::exists(library)) throw RunError("the recorder, {}, is missing", library);
-  // LD_PRELOAD can't hold a path with a space or a colon.
-  const std::string link = folder + "/libtexscope_watch.so";
-  fs::create_symlink(library, link);
+  // LD_PRELOAD can't hold a path with a space or a colon. The link is to the folder, where an installed CUPTI lies too.
+  const std::string link = folder + "/recorder/libtexscope_watch.so";
+  fs::create_directory_symlink(fs::path(library).parent_path(), fs::path(link).parent_path());
   std::map<std::string, std::string> values;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
