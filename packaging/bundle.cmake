@@ -1,6 +1,7 @@
 # Run by `cmake --install`: copies `loaded_by_name`, and all that they and `program` need, into `folder`.
 #
 # GL, X11 and the driver stay the system's, since they must match its GPU. So does whatever the system's own folders hold.
+cmake_policy(VERSION 3.28...4.4)
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" MODULES ${loaded_by_name}
   RESOLVED_DEPENDENCIES_VAR needed
   PRE_EXCLUDE_REGEXES "^lib(GL|EGL|OpenGL|X|xcb|wayland|cuda\\.)"

@@ -11,15 +11,7 @@
 
 namespace texscope {
 
-ExitStatus run_command_line(int argc, const char* const* argv) {
-  spdlog::set_default_logger(spdlog::stderr_color_mt("texscope"));
-  spdlog::set_pattern("texscope: %^%l%$: %v");
-  spdlog::set_level(spdlog::level::warn);
-  spdlog::cfg::load_env_levels("TEXSCOPE_LOG");
-  handle_signals();
-
-  ExitStatus status = ExitStatus::ok;
-  CLI::App app("Diagnoses CUDA textures and CUDA/OpenGL interop.", "texscope");
+void add_commands(CLI::App& app, ExitStatus& status) {
   app.set_version_flag("--version", "texscope " TEXSCOPE_VERSION);
   app.require_subcommand(0, 1);
   add_run_command(app, status);
@@ -35,6 +27,18 @@ ExitStatus run_command_line(int argc, const char* const* argv) {
   add_show_command(app, status);
   add_watch_command(app, status);
   add_window_command(app, status);
+}
+
+ExitStatus run_command_line(int argc, const char* const* argv) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("texscope"));
+  spdlog::set_pattern("texscope: %^%l%$: %v");
+  spdlog::set_level(spdlog::level::warn);
+  spdlog::cfg::load_env_levels("TEXSCOPE_LOG");
+  handle_signals();
+
+  ExitStatus status = ExitStatus::ok;
+  CLI::App app("Diagnoses CUDA textures and CUDA/OpenGL interop.", "texscope");
+  add_commands(app, status);
 
   try {
     app.parse(argc, argv);

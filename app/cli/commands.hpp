@@ -12,6 +12,9 @@ enum class ExitStatus { ok = 0, fault_found = 1, bad_input = 2, could_not_run = 
 /// Parses the arguments and runs the command. Errors are printed, not thrown.
 ExitStatus run_command_line(int argc, const char* const* argv);
 
+/// All of those below.
+void add_commands(CLI::App& app, ExitStatus& status);
+
 // A command sets `status` only when it is not ok, and may throw InputError or RunError.
 void add_bench_command(CLI::App& app);
 void add_diff_command(CLI::App& app, ExitStatus& status);
