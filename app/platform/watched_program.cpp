@@ -165,7 +165,7 @@ void run_watched(const Program& program, const RecordSink& sink, const std::atom
   if (stop == nullptr) forward_signals_to(0);
   sources.drain(sink);
   for (const fs::directory_entry& file : fs::directory_iterator(sources.folder())) {
-    if (file.path().extension() != ".so" && file.path().extension() != ".ring")
+    if (!file.is_symlink() && file.path().extension() != ".ring")
       sink(KeptRecord({}, Trouble{}, "a process went unrecorded, because /dev/shm is full").view());
   }
   const Ended ended = WIFSIGNALED(status) ? Ended{Word(128 + WTERMSIG(status)), Word(WTERMSIG(status))}
