@@ -23,7 +23,7 @@ struct Driver {
   TEXSCOPE_MEMBER(cuFuncGetName);
   TEXSCOPE_MEMBER(cuFuncGetParamInfo);
   TEXSCOPE_MEMBER(cuGraphChildGraphNodeGetGraph);
-  TEXSCOPE_MEMBER(cuGraphGetEdges);
+  TEXSCOPE_MEMBER(cuGraphGetEdges_v2);
   TEXSCOPE_MEMBER(cuGraphGetNodes);
   TEXSCOPE_MEMBER(cuGraphKernelNodeGetParams);
   TEXSCOPE_MEMBER(cuGraphMemcpyNodeGetParams);

@@ -156,11 +156,11 @@ std::vector<CUgraphNode> nodes_in_order(CUgraph graph) {
   driver().cuGraphGetNodes(graph, nullptr, &count);
   std::vector<CUgraphNode> order(count);
   if (count == 0 || driver().cuGraphGetNodes(graph, order.data(), &count) != CUDA_SUCCESS) return {};
-  driver().cuGraphGetEdges(graph, nullptr, nullptr, nullptr, &count);
+  driver().cuGraphGetEdges_v2(graph, nullptr, nullptr, nullptr, &count);
   std::vector<CUgraphNode> from(count);
   std::vector<CUgraphNode> to(count);
   std::vector<CUgraphEdgeData> kinds(count);
-  if (count > 0 && driver().cuGraphGetEdges(graph, from.data(), to.data(), kinds.data(), &count) != CUDA_SUCCESS)
+  if (count > 0 && driver().cuGraphGetEdges_v2(graph, from.data(), to.data(), kinds.data(), &count) != CUDA_SUCCESS)
     return {};
   std::unordered_map<CUgraphNode, int> waits;
   std::unordered_map<CUgraphNode, std::vector<CUgraphNode>> followers;
