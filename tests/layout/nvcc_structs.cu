@@ -12,6 +12,11 @@
 
 namespace texscope::test::compiled {
 
+#if CUDART_VERSION < 13000  // These came with CUDA 13.
+using double4_16a = double4;
+struct alignas(32) ulonglong4_32a { unsigned long long x, y, z, w; };
+#endif
+
 CODE_AND_TEXT(usual,
   struct Sphere { float3 center; float radius; float2 uv; };
   struct Mixed { char tag; float4 color; short3 s; uchar4 c; double d; bool b; int2 i; char2 e; ushort4 u; char z; };
