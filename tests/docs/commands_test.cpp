@@ -25,12 +25,11 @@ using testing::IsEmpty;
 constexpr std::array parsed_only = {"texscope watch * -- *", "texscope watch -- *", "texscope bench*",
                                     "texscope doctor*", "* --device cuda*"};
 
-/// The real command line, with commands that do nothing.
+/// The real command line, which throws RuntimeError where it would run a command.
 struct IdleCommandLine {
   IdleCommandLine() {
     add_commands(app, status);
-    app.callback({});
-    for (CLI::App* command : app.get_subcommands({})) command->callback({});
+    app.parse_complete_callback([] { throw CLI::RuntimeError(0); });
   }
 
   bool has_option(const std::string& name) {
@@ -155,6 +154,7 @@ std::string fault_of(const test::ShownCommand& shown, const test::Folder& folder
     line.app.parse(std::regex_replace(arguments[0], brackets, ""));
   } catch (const CLI::Success&) {
     return run_shown(shown, shown.text, false, folder);
+  } catch (const CLI::RuntimeError&) {  // NOLINT(bugprone-empty-catch): it was accepted
   } catch (const CLI::ParseError& error) {
     const bool only_named = shown.in_prose && line.app.get_subcommands().size() == 1 &&
                             line.app.get_subcommands()[0]->get_name() == arguments[0];

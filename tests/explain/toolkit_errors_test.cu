@@ -11,6 +11,8 @@ TEST(ApiErrors, MatchTheRuntime) {
   for (const ApiError& error : api_errors()) {
     if (!error.name.starts_with("cuda")) continue;
     const auto code = static_cast<cudaError_t>(error.number.value());
+    // The table is of CUDA 13.1.
+    if (CUDART_VERSION < 13010 && cudaGetErrorName(code) == std::string_view("unrecognized error code")) continue;
     EXPECT_EQ(error.name, cudaGetErrorName(code));
     EXPECT_EQ(error.message, cudaGetErrorString(code));
     ++checked;

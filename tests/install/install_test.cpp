@@ -18,7 +18,7 @@ std::set<fs::path> libraries_in(const std::string& log) {
   std::istringstream lines(log);
   for (std::string line; std::getline(lines, line);) {
     if (const std::size_t at = line.find(mark); at != std::string::npos)
-      libraries.insert(line.substr(at + mark.size()));
+      libraries.insert(fs::path(line.substr(at + mark.size())).lexically_normal());
   }
   return libraries;
 }
