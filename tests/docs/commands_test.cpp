@@ -75,6 +75,8 @@ void write_readers_files(const test::Folder& folder) {
   write_png(folder.path("expected.png"), frame);
   folder.write("frame.raw", with_pitch(frame, 3072));
   folder.write("pasted.txt", "1 2 3 4 0 0 5 6 7 8 0 0 9 10 11 12 0 0 13 14 15 16 0 0\n");
+  for (const char* program : {"cpu", "gpu"})
+    std::filesystem::permissions(folder.write(program, "#!/bin/sh\necho 1 2 3 4\n"), std::filesystem::perms::owner_all);
   for (const test::ManualPage& page : test::manual_pages()) {
     for (const auto& [name, content] : page.files) folder.write(name, content);
   }
