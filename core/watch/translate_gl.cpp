@@ -187,7 +187,12 @@ void Translator::use(Id object, bool writes) {
 }
 
 void Translator::sample(const GlSample& call) {
-  const Id id = gl_objects_[call.object].id;
+  Id id = gl_objects_[call.object].id;
+  if (id == Id::none) {
+    // It is not registered, but was filled from a buffer that is.
+    id = synchronize_object(call.object);
+    use(id, true);
+  }
   const std::string target = gl_names_(static_cast<unsigned>(call.sampler_target));
   if (!ledger_[id].is_gl_image() || !has_name(gl_targets(), target)) return;
   imply_context(true);

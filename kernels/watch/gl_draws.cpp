@@ -39,7 +39,7 @@ GLint of_unit(GLenum what, GLint unit) {
 void record_sample(const Head& head, const SamplerType& sampler, GLint sampler_unit, GLint bound_unit) {
   const GLuint texture = of_unit(sampler.binding, bound_unit);
   const GlName object = named(What::texture, texture);
-  if (!is_registered(object)) return;
+  if (!is_registered(object) && !is_fed(object)) return;
   const GLuint overrides = of_unit(GL_SAMPLER_BINDING, bound_unit);
   const auto parameter = [&](GLenum what, bool of_sampler) {
     GLint value = 0;

@@ -43,21 +43,24 @@ struct Pixels {
 
 Triple sides(GLsizei width, GLsizei height, GLsizei depth = 1) { return {word(width), word(height), word(depth)}; }
 
-void transferred(const char* function, const Pixels& pixels, bool packs) {
+/// Returns whether the pixels are in a registered buffer.
+bool transferred(const char* function, const Pixels& pixels, bool packs) {
   const GlName buffer = bound_to(packs ? GL_PIXEL_PACK_BUFFER : GL_PIXEL_UNPACK_BUFFER);
-  if (!is_registered(buffer)) return;
+  if (!is_registered(buffer)) return false;
   record(from(function), GlPixelTransfer{buffer, word(packs), word(pixels.pointer), pixels.size, pixels.format,
                                          pixels.type, word(gl_integer(packs ? GL_PACK_ALIGNMENT : GL_UNPACK_ALIGNMENT)),
                                          word(gl_integer(packs ? GL_PACK_ROW_LENGTH : GL_UNPACK_ROW_LENGTH))});
+  return true;
 }
 
 void uploaded(const char* function, const GlName& texture, const Pixels& pixels) {
-  transferred(function, pixels, false);
+  const bool from_cuda = transferred(function, pixels, false);
   used(function, texture, true);
+  if (from_cuda) note_fed(texture);
 }
 
 void specified(const char* function, GLenum target, GLint level, GLint format, const Pixels& pixels) {
-  transferred(function, pixels, false);
+  if (transferred(function, pixels, false)) note_fed(bound_to(target));
   if (level == 0) stored(function, bound_to(target), format, pixels.type);
 }
 
@@ -69,7 +72,7 @@ void downloaded(const char* function, const GlName& texture) {
 void deleted(const char* function, What what, GLsizei count, const GLuint* numbers) {
   for (GLsizei i = 0; i < count; ++i) {
     const GlName object = named(what, numbers[i]);
-    if (!is_registered(object)) continue;
+    if (!is_registered(object) && !is_fed(object)) continue;
     record(from(function), GlDelete{object});
     note_deletion(object);
   }

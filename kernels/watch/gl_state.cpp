@@ -15,6 +15,7 @@ using What = GlName::What;
 struct Registered {
   std::mutex mutex;
   std::set<GlName> objects;
+  std::set<GlName> fed;
   std::set<Word> mapped;
   std::atomic<bool> any;
 };
@@ -188,12 +189,25 @@ void note_deletion(const GlName& object) {
   auto& all = lasting<Registered>();
   const std::scoped_lock lock(all.mutex);
   all.objects.erase(object);
+  all.fed.erase(object);
 }
 
 bool is_registered(const GlName& object) {
   auto& all = lasting<Registered>();
   const std::scoped_lock lock(all.mutex);
   return all.objects.contains(object);
+}
+
+void note_fed(const GlName& texture) {
+  auto& all = lasting<Registered>();
+  const std::scoped_lock lock(all.mutex);
+  if (texture.number != 0) all.fed.insert(texture);
+}
+
+bool is_fed(const GlName& texture) {
+  auto& all = lasting<Registered>();
+  const std::scoped_lock lock(all.mutex);
+  return all.fed.contains(texture);
 }
 
 bool any_registered() { return lasting<Registered>().any; }

@@ -27,6 +27,9 @@ void note_mapped(Word registration, bool mapped);
 void note_deletion(const GlName& object);
 /// Whether it has been, at any time since it was made.
 bool is_registered(const GlName& object);
+/// A texture that gets its pixels from a registered buffer: how it is sampled matters too.
+void note_fed(const GlName& texture);
+bool is_fed(const GlName& texture);
 bool any_registered();
 bool any_mapped();
 

@@ -156,9 +156,8 @@ std::string faults_program() { return std::filesystem::path(program_path()).repl
 
 /// The C++ cases whose mistake may make a kernel fault, or the others.
 void expect_named_and_twins_untouched(bool faulting) {
-  const std::set<std::string> risky = {
-      "bound_past_the_end",        "byte_pitch_on_floats", "error_comes_late",  "pointer_kept",   "pool_memory_freed",
-      "resized_after_registering", "surface_x_in_texels",  "texture_destroyed", "unsized_format", "used_after_unmap"};
+  const std::set<std::string> risky = {"bound_past_the_end", "byte_pitch_on_floats", "error_comes_late",
+                                       "pool_memory_freed",  "surface_x_in_texels",  "texture_destroyed"};
   const auto check = [&](const std::pair<std::string, Marked>& each) {
     const auto& [name, mark] = each;
     if (mark.python || risky.contains(name) != faulting) return;

@@ -38,7 +38,7 @@ std::vector<std::string> summary_of(const watch::Result& result) {
 
 std::map<std::string, Marked> marked_cases() {
   std::map<std::string, Marked> cases;
-  for (const std::string name : {"cuda_cases.cu", "gl_cases.cu", "cupy_cases.py"}) {
+  for (const std::string name : {"cuda_cases.cu", "gl_cases.cu", "driver_cases.cu", "cupy_cases.py"}) {
     const bool python = name.ends_with(".py");
     const std::string comment = python ? "  # " : "  // ";
     std::ifstream file("tests/watch/programs/" + name);

@@ -15,6 +15,7 @@ using Cases = std::map<std::string, void (*)(bool fault)>;
 
 Cases cuda_cases();
 Cases gl_cases();
+Cases driver_cases();
 
 constexpr int width = 100;
 constexpr int height = 20;

@@ -469,6 +469,7 @@ Cases cuda_cases() {
 int main(int argc, char** argv) {
   faults::Cases cases = faults::cuda_cases();
   cases.merge(faults::gl_cases());
+  cases.merge(faults::driver_cases());
   if (argc == 3 && std::strcmp(argv[1], "launches") == 0) {
     faults::time_launches(int(std::strtol(argv[2], nullptr, 10)));
   } else if (argc == 3 && cases.contains(argv[1])) {

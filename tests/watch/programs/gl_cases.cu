@@ -306,6 +306,18 @@ void registered_each_frame(bool fault) {
   Scene::draw();
 }
 
+void black_after_upload(bool fault) {
+  Scene s;
+  s.share_buffer();
+  s.update_vertices();
+  glBindTexture(flat, s.texture);
+  glTexImage2D(flat, 0, GL_RGBA32F, 25, 20, 0, GL_RGBA, GL_FLOAT, nullptr);
+  if (!fault) glTexParameteri(flat, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+  glBindBuffer(GL_PIXEL_UNPACK_BUFFER, s.buffer);
+  glTexSubImage2D(flat, 0, 0, 0, 25, 20, GL_RGBA, GL_FLOAT, nullptr);
+  glDrawArrays(GL_POINTS, 0, 1);  // black_after_upload: gl-incomplete
+}
+
 }  // namespace
 
 #define CASE(name) {#name, name}
@@ -327,7 +339,8 @@ Cases gl_cases() {
           CASE(bound_to_other_unit),
           CASE(stride_of_three),
           CASE(rows_padded_by_gl),
-          CASE(registered_each_frame)};
+          CASE(registered_each_frame),
+          CASE(black_after_upload)};
 }
 
 }  // namespace faults
