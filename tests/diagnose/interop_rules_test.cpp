@@ -115,6 +115,8 @@ TEST(InteropRules, MapState) {
   EXPECT_TRUE(says_and_mends(on_image({{map, ""}}), id, "Nothing has mapped it yet"));
   EXPECT_TRUE(says_and_mends(on_buffer({{map, ""}, {unmap, ""}}), id, "cudaErrorNotMapped"));
   EXPECT_TRUE(warns_and_mends(on_buffer({{unmap, ""}, before("fetch", unmap)}), id, "`out` is used by step 8"));
+  EXPECT_TRUE(says_and_mends(on_image({{unmap, "cudaGraphicsUnregisterResource; resource=shared"}}), id,
+                             "It was mapped at step 3"));
   EXPECT_TRUE(is_silent(on_image({before(map, map + "\n" + unmap)})));
 }
 

@@ -37,6 +37,7 @@ class MapState {
 
   static const Resource& refused_registration(const Scene& scene) {
     if (const auto* flags = scene.event.as<SetMapFlags>()) return scene.ledger[flags->registration];
+    if (const auto* destroy = scene.event.as<Destroy>()) return scene.ledger[destroy->target.base];
     const auto* map = scene.event.as<Map>();
     const bool wants_mapped = map == nullptr || map->unmap;
     const auto found = std::ranges::find_if(
@@ -49,6 +50,9 @@ class MapState {
     const Past& past = scene.history[registration.id];
     const std::string& name = registration.name;
     const auto* map = scene.event.as<Map>();
+    if (scene.event.as<Destroy>())
+      return {
+          {fmt::format("Unmap `{}` before unregistering it.", name), insert_map(scene, origin, registration, true)}};
     if (scene.event.as<SetMapFlags>()) return {{"Set the flags before the map.", move(origin, past.mapped)}};
     std::vector<Fix> fixes;
     if (map == nullptr) {
