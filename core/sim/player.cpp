@@ -37,6 +37,13 @@ std::string copy_into(const char* name, std::string_view from, bool from_array, 
                      name, from, row_bytes, from_array ? size.width : row_bytes, size.height);
 }
 
+std::string round_to_halves(const char* name, std::int64_t first, std::int64_t count) {
+  const std::string each = fmt::format("((float*){})[x + {}]", name, 4 * first);
+  return fmt::format(
+      R"toml({{call = "fetch", threads = {0}, read = "__half2float(__float2half({1}))", write = "{1}"}},)toml",
+      4 * count, each);
+}
+
 bool is_in_gl(const Resource& resource) { return resource.kind == Kind::gl_buffer || resource.is_gl_image(); }
 
 }  // namespace
@@ -89,12 +96,17 @@ void Player::add_reference() {
                            physics.data("material").name);
     material = R"(, "texscope_material[x]")";
   }
-  note(playback_.run(playback_.add_steps(storage)));
+  std::string rounding;
+  for (const int part : {0, 1}) {
+    if (is_kept_as_half(physics, part))
+      rounding += round_to_halves("texscope_before", part * size_.count(), size_.count());
+  }
+  note(playback_.run(playback_.add_steps(storage + rounding)));
   reference_step_ = playback_.add_steps(fmt::format(
       R"({{call = "{0}", physics = "{1}", read = ["texscope_before[{2}]", "texscope_before[{2} + {3}]"{4}], )"
       R"(write = ["texscope_after[{2}]", "texscope_after[{2} + {3}]"]}},
-      {{call = "swap", a = "texscope_before", b = "texscope_after"}})",
-      call, table.name, fmt::format("y * {} + x", size_.width), size_.count(), material));
+      {{call = "swap", a = "texscope_before", b = "texscope_after"}}, {5})",
+      call, table.name, fmt::format("y * {} + x", size_.width), size_.count(), material, rounding));
   show_reference_ = playback_.add_steps(copy_into("texscope_expected", "texscope_before", false, size_));
 }
 

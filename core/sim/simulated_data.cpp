@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/explain/words.hpp"
+
 namespace texscope::sim {
 namespace {
 
@@ -77,6 +79,10 @@ const Image& start_of(Step& table) {
   return start;
 }
 
+void round_to_half(Vec4& value) {
+  for (float* each : {&value.x, &value.y, &value.z, &value.w}) *each = static_cast<Half>(*each);
+}
+
 void read_materials(Step& table, State& state) {
   const float radius = largest_radius(table);
   const auto too_large = std::ranges::find_if(state.positions, [&](Vec4 each) { return each.w > radius * 1.000001F; });
@@ -104,6 +110,17 @@ Extent simulated_size(Step& table) {
   return {size.width, is_cloth(table) ? size.height : 1};
 }
 
+bool is_kept_as_half(Step& table, int part) {
+  enum class Kept { as_float, as_half };
+  const bool written_so = std::ranges::any_of(table.interpreter().scenario().steps, [&](const Table& step) {
+    const Argument* const write = step.name == table.table().text("simulate") ? step.find("write") : nullptr;
+    return write != nullptr && part < std::ssize(write->entry.items) &&
+           words::contains(write->entry.items[part], "__float2half");
+  });
+  const int item = table.items("kept_as").size() > 1 ? part : 0;
+  return table.choice("kept_as", written_so ? Kept::as_half : Kept::as_float, item) == Kept::as_half;
+}
+
 Image simulated_values(Step& table) {
   const Image& start = start_of(table);
   const Extent size = simulated_size(table);
@@ -115,7 +132,13 @@ Image simulated_values(Step& table) {
   for (int part = 0; part < parts; ++part)
     std::memcpy(state[part].data(), start.bytes.data() + part * part_bytes, part_bytes);
   if (simulation.cloth() == nullptr) read_materials(table, state);
-  for (std::int64_t step = 0; step < steps; ++step) advance(simulation, size, state);
+  const std::array halves = {is_kept_as_half(table, 0), is_kept_as_half(table, 1)};
+  for (std::int64_t step = 0; step <= steps; ++step) {
+    if (step > 0) advance(simulation, size, state);
+    for (const int part : {0, 1}) {
+      if (halves[part]) std::ranges::for_each(state[part], round_to_half);
+    }
+  }
   const Image values = Image::zeroed(start.type, start.size);
   for (int part = 0; part < parts; ++part)
     std::memcpy(values.bytes.data() + part * part_bytes, state[part].data(), part_bytes);

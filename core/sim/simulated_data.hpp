@@ -10,6 +10,8 @@ namespace texscope::sim {
 Simulation read_simulation(Step& table, bool cloth, Extent size);
 /// The size of the sheet or the count of the spheres in `start`.
 Extent simulated_size(Step& table);
+/// Whether the positions (part 0) or the velocities (1) are rounded to halves, at the start and after each step.
+bool is_kept_as_half(Step& table, int part);
 /// In the shape of `start`.
 Image simulated_values(Step& table);
 

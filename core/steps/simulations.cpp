@@ -79,6 +79,10 @@ std::vector<Parameter> simulation_parameters() {
               "is its inverse mass, with 0 for a pin; a sphere's is its radius.")
           .optional("none"),
       of_kind(ValueKind::data, "material", "Each sphere's inverse mass and grip, as float2.").optional("1 and 1"),
+      choice("kept_as", {"float", "half"},
+             "What the positions and the velocities are rounded to between steps: one type, or a list of two.")
+          .list(2)
+          .optional("half where the step's `write` calls __float2half"),
       integer("steps", "", "How many time steps.").optional("1"),
       real("time_step", "The length of one.", "0.002 for cloth, 0.5 for particles"),
       real("gravity", "The acceleration towards -y.", "9.81 for cloth, 0.0003 for particles"),

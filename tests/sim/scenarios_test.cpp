@@ -20,6 +20,23 @@ std::string small(const std::string& name) {
   return with_variable(with_variable(built_in(name), "w", name.starts_with("cloth") ? 12 : 4), "frames", 2);
 }
 
+/// The built-in cloth, with its state in arrays of halves.
+std::string cloth_in_halves() {
+  std::string text = replaced(small("cloth"), "GL_RGBA32F", "GL_RGBA16F");
+  for (int array = 0; array < 2; ++array) {
+    text = replaced(text, R"(format = "float4")", R"(format = "half4")");
+    text = replaced(text, "value, next_surf, x * sizeof(float4)",
+                    "make_half4(__float2half(value.x), __float2half(value.y), __float2half(value.z), "
+                    "__float2half(value.w)), next_surf, x * sizeof(half4)");
+  }
+  text = replaced(replaced(text, R"(from = "sheet")", R"(from = "halves")"), "atol = 1e-05", R"(texel = "half4")");
+  return replaced(text, "[data.expected]", R"toml([data.halves]
+texel = "half4"
+size = ["w", "h", 2]
+expression = "sheet(x, y, z)"
+[data.expected])toml");
+}
+
 std::string refusal(const std::string& text) try {
   run_text(text);
   return "";
@@ -37,6 +54,12 @@ TEST(Simulations, EachMistakeIsFoundAndMended) {
   const std::string three = small("cloth-three-mistakes");
   EXPECT_THAT(faults_of(run_text(three)), testing::UnorderedElementsAre("never-written", "row-pitch", "never-written"));
   EXPECT_TRUE(is_silent(fixed_text(three)));
+}
+
+TEST(Simulations, AStateKeptInHalvesIsNoFault) {
+  EXPECT_TRUE(is_silent(cloth_in_halves()));
+  const std::string unrounded = replaced(cloth_in_halves(), "wind = 1.5", "wind = 1.5\nkept_as = \"float\"");
+  EXPECT_TRUE(run_on_model({"test", unrounded}, model_platform()).checks_fail());
 }
 
 TEST(Simulations, ClothCannotBeSteppedInPlace) {
@@ -141,6 +164,12 @@ TEST_P(Live, ACorrectScenarioPlaysPastItsOwnFramesWithoutError) {
                 testing::AllOf(testing::SizeIs(25), testing::Each(testing::Field(&FrameError::max_error, 0))));
     EXPECT_LT(differing(frame.picture), 20) << name;
   }
+}
+
+TEST_P(Live, AStateKeptInHalvesPlaysWithoutError) {
+  const LiveFrame frame = play(cloth_in_halves(), 25, camera);
+  EXPECT_EQ(frame.problem, "");
+  EXPECT_THAT(frame.errors, testing::Each(testing::Field(&FrameError::max_error, 0)));
 }
 
 TEST_P(Live, AMistakeShowsInTheCountAndInThePicture) {
