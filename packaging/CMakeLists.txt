@@ -3,7 +3,8 @@ option(TEXSCOPE_BUNDLE "Install the libraries that the system lacks beside the p
 
 # The program finds its recorder beside itself, so both go in one folder, and bin/ gets a link.
 set(private libexec/texscope)
-install(TARGETS texscope texscope_watch DESTINATION ${private})
+# install(TARGETS) would pad the built program's search path with empty entries, which stand for the current folder.
+install(PROGRAMS $<TARGET_FILE:texscope> $<TARGET_FILE:texscope_watch> DESTINATION ${private})
 file(CREATE_LINK ../${private}/texscope ${CMAKE_CURRENT_BINARY_DIR}/texscope SYMBOLIC)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/texscope DESTINATION bin)
 

@@ -12,4 +12,4 @@ target_link_options(texscope_watch PRIVATE -static-libstdc++ -static-libgcc
 target_precompile_headers(texscope_watch PRIVATE <map> <mutex> <string> <unordered_map> <vector> <GL/gl.h> <cupti.h>)
 get_filename_component(cupti_folder ${CUDA_cupti_LIBRARY} DIRECTORY)
 set_target_properties(texscope_watch PROPERTIES
-  UNITY_BUILD OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH ${cupti_folder})
+  UNITY_BUILD OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} BUILD_RPATH ${cupti_folder})
