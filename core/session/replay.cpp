@@ -39,31 +39,38 @@ std::optional<Position> first_disagreement(const CheckResult& check, double erro
   return std::nullopt;
 }
 
-/// A kernel's accesses that leave their allocation, or reach storage that is gone.
-std::vector<Access> stray_accesses(const Event& modelled, const Ledger& ledger) {
-  std::vector<Access> accesses = modelled.outcome.accesses.value_or(std::vector<Access>());
-  std::erase_if(accesses, [&](const Access& access) {
-    const bool by_pointer = access.kind == AccessKind::store || access.kind == AccessKind::load;
-    return !(by_pointer && access.outside_count > 0) && ledger.staleness(access.resource) == Staleness::fresh;
-  });
-  return accesses;
-}
-
-/// A kernel that may fault gets the GPU to itself. Measured: GL work beside a fault stalls every process for seconds.
-Outcome execute_alone(Device& device, const Event& event, const Ledger& ledger) {
-  if (const std::optional<int> thread = ledger.context_thread())
-    device.execute({.call = GlSync{}, .thread = *thread}, ledger);
-  const Outcome outcome = device.execute(event, ledger);
-  device.execute({.call = Synchronize{}, .thread = event.thread}, ledger);
-  return outcome;
-}
-
 /// Whether the driver is not to be trusted with another run after this call.
-bool harms_process(const Event& modelled, const Outcome& real, std::span<const Access> strays) {
-  const bool stray = std::ranges::count(strays, AccessKind::store, &Access::kind) > 0;
+bool harms_process(const Event& modelled, const Outcome& real, const Ledger& ledger) {
+  const auto strays = [&](const Access& access) {
+    return access.kind == AccessKind::store &&
+           (access.outside_count > 0 || ledger.staleness(access.resource) != Staleness::fresh);
+  };
+  const bool stray = modelled.outcome.accesses && std::ranges::any_of(*modelled.outcome.accesses, strays);
   const bool half_unregistered =
       modelled.as<Destroy>() && modelled.as<Destroy>()->as == Kind::registration && !real.ok();
   return is_sticky(real.status) || modelled.outcome.crashes || stray || half_unregistered;
+}
+
+/// Why a kernel is kept from the GPU; empty if it is not. Measured on an H100 in a virtual machine: after any kernel's
+/// fault, GL stalls and interop loses its data, in every process.
+std::string danger_of(const Event& modelled, const Ledger& ledger) {
+  constexpr double far_bytes = 1 << 16;
+  if (modelled.outcome.fault != Status::success) return "it would fault with " + name_of(modelled.outcome.fault);
+  if (!modelled.outcome.accesses) return "";
+  for (const Access& access : *modelled.outcome.accesses) {
+    const Resource& through = ledger[access.resource];
+    const Resource& storage = ledger[through.storage];
+    if (access.count == 0) continue;
+    if (storage.destroyed) return fmt::format("it may fault, since `{}` has been freed", storage.name);
+    const bool plain = access.kind == AccessKind::load || access.kind == AccessKind::store;
+    const double last_byte = plain ? access.operands[0].max : static_cast<double>(through.size_bytes);
+    const double first_byte = plain ? access.operands[0].min : 0;
+    if (storage.kind == Kind::memory && !modelled.outcome.undefined.empty() &&
+        (last_byte > static_cast<double>(storage.size_bytes - through.offset_bytes) + far_bytes ||
+         first_byte < -far_bytes))
+      return fmt::format("it may fault, since it reaches far outside `{}`", storage.name);
+  }
+  return "";
 }
 
 void give_up(CheckResult& check, const Platform& platform, const std::string& why) {
@@ -99,19 +106,23 @@ std::vector<Event> replay_on_device(Trial& trial, const Platform& platform) {
   const std::unique_ptr<Device, decltype(clear_up)> device(platform.make_device().release(), clear_up);
   Ledger ledger(platform.limits);
   const Event* lost_at = nullptr;
+  std::string stopped;
   for (Event& event : events) {
     platform.reached(ledger.event_count());
+    if (const std::string danger = lost_at == nullptr ? danger_of(event, ledger) : ""; !danger.empty()) {
+      event.outcome.withheld = true;
+      stopped = fmt::format("The kernel of {} was not launched: {}, and a fault can stall GL on the whole GPU.",
+                            to_string(event.origin), danger);
+      break;
+    }
     // Documented: once a call has reported a kernel's fault, every CUDA call does. So the run ends there.
     Outcome real = event.outcome;
     if (lost_at != nullptr && !is_gl(event.call) && !event.as<AllocateHost>())
       real = {.status = lost_at->outcome.status};
-    const std::vector<Access> strays = stray_accesses(event, ledger);
-    const bool may_fault = event.outcome.fault != Status::success || !strays.empty();
-    if (lost_at == nullptr && !event.outcome.withheld)
-      real = may_fault ? execute_alone(*device, event, ledger) : device->execute(event, ledger);
+    if (lost_at == nullptr && !event.outcome.withheld) real = device->execute(event, ledger);
     if (lost_at == nullptr && is_sticky(real.status)) lost_at = &event;
     require_same_pitch(event, real);
-    harmed = harmed || harms_process(event, real, strays);
+    harmed = harmed || harms_process(event, real, ledger);
     real.accesses = std::move(event.outcome.accesses);
     real.undefined = event.as<Launch>() && !event.as<Launch>()->kernel ? "" : std::move(event.outcome.undefined);
     event.outcome = std::move(real);
@@ -119,11 +130,14 @@ std::vector<Event> replay_on_device(Trial& trial, const Platform& platform) {
   }
   platform.reached(-1);
   trial.needs_gpu = false;
+  if (!stopped.empty()) events.resize(ledger.event_count() + 1);
+  if (lost_at != nullptr) {
+    stopped = fmt::format("The CUDA context was lost: {} at {} gave {}.", lost_at->function, to_string(lost_at->origin),
+                          result_of(lost_at->outcome));
+  }
   for (CheckResult& check : trial.checks) {
-    if (lost_at != nullptr) {
-      give_up(check, platform,
-              fmt::format("The CUDA context was lost: {} at {} gave {}.", lost_at->function, to_string(lost_at->origin),
-                          result_of(lost_at->outcome)));
+    if (!stopped.empty()) {
+      give_up(check, platform, stopped);
       continue;
     }
     const CheckPlan& plan = trial.trace.checks[check.place.index];
@@ -160,7 +174,7 @@ std::optional<Finding> find_mismatch(const Trial& trial, std::span<const CheckRe
     error_bound += events[i].outcome.error_bound;
     const std::string real = result_of(real_events[i].outcome);
     const std::string modelled = result_of(events[i].outcome);
-    if (real == modelled) continue;
+    if (real == modelled || real_events[i].outcome.withheld) continue;
     const auto or_success = [](const std::string& result) { return result.empty() ? "success" : result; };
     return mismatch(events[i].origin,
                     fmt::format("{} gave {} on the GPU, and {} on the model.", events[i].function, or_success(real),

@@ -96,7 +96,10 @@ struct Tally {
     const auto* report = std::get_if<Report>(&response);
     ASSERT_NE(report, nullptr) << "seed " << seed << ": " << std::get<Failure>(response).message;
     const std::string line = line_of(seed, *report);
-    record << line << '\n' << std::flush;
+    const bool stopped = std::ranges::any_of(report->checks, [](const CheckResult& check) {
+      return check.cuda->missing.find("was not launched") != std::string::npos;
+    });
+    if (!stopped) record << line << '\n' << std::flush;
     ++count;
     refused += line.find('=') != std::string::npos ? 1 : 0;
     const auto mismatch = std::ranges::find(report->findings, "model-mismatch", &Finding::id);

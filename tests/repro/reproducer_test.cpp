@@ -279,10 +279,6 @@ void expect_reproducers_to_behave(bool faulting) {
   std::erase_if(sources, [&](const Source& source) { return test::may_fault(source) != faulting; });
   const test::Folder folder;
   std::vector<Built> programs(sources.size());
-  const auto try_both = [](const Built& built) {
-    EXPECT_TRUE(!built.made.has_fix || run_built(built, true).status == 0) << built.name << " -DFIXED";
-    expect_as_predicted(built);
-  };
   on_all_cores(sources.size(), [&](std::size_t i, Worker& worker) {
     const Reproducer made = reproduce(sources[i], [&](const Request& request) { return worker.ask(request); });
     const Built& built = programs[i] = {sources[i].name, made, folder.path(sources[i].name + "/repro")};
@@ -292,12 +288,17 @@ void expect_reproducers_to_behave(bool faulting) {
       folder.write(built.name + "/" + name, {reinterpret_cast<const char*>(bytes.data()), bytes.span().size()});
     EXPECT_EQ(made.has_fix, !made.causes.empty()) << built.name;
     build(built, false);
-    if (made.has_fix) build(built, true);
-    if (!faulting) try_both(built);
+    if (made.has_fix) {
+      build(built, true);
+      EXPECT_EQ(run_built(built, true).status, 0) << built.name << " -DFIXED";
+    }
+    if (!faulting) expect_as_predicted(built);
   });
-  for (const Built& built : programs) {
-    if (faulting && !testing::Test::HasFatalFailure()) try_both(built);
-  }
+  if (!faulting) return;
+  // Interop may not work after a page fault.
+  std::ranges::stable_sort(programs, {},
+                           [](const Built& each) { return std::pair(!each.made.uses_gl, each.made.reaches_host); });
+  for (const Built& built : programs) ASSERT_NO_FATAL_FAILURE(expect_as_predicted(built));
 }
 
 TEST(Reproducer, OnTheGpuEachFailsAsPredictedAndPassesWhenFixed) {

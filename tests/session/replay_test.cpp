@@ -11,9 +11,11 @@ using Alteration = std::function<void(Event&)>;
 
 class AlteredModel : public Device {
  public:
-  explicit AlteredModel(Alteration alter) : alter_(std::move(alter)) {}
+  using Refuser = std::function<Status(const Event&)>;
+  explicit AlteredModel(Alteration alter, Refuser refuse = {}) : alter_(std::move(alter)), refuse_(std::move(refuse)) {}
 
   Outcome execute(const Event& event, const Ledger& /*ledger*/) override {
+    if (const Status status = refuse_ ? refuse_(event) : Status::success; status != Status::success) return {status};
     Event own = event;
     alter_(own);
     model_.execute(own);
@@ -25,6 +27,7 @@ class AlteredModel : public Device {
 
  private:
   Alteration alter_;
+  Refuser refuse_;
   mutable Model model_{{}, model_platform().make_gl};
 };
 
@@ -68,12 +71,45 @@ TEST(Replay, AWrongResultOfTheModelAloneIsANote) {
 TEST(Replay, TheRunEndsWhereTheContextIsLost) {
   std::string last_call;
   bool retired = false;
-  const Report report = run_altered(
-      built_in("error-blamed-on-register"), [&](const Event& event) { last_call = event.function; }, &retired);
-  EXPECT_EQ(last_call, "cudaGraphicsGLRegisterImage");
+  const auto lose_at_copy = [&](const Event& event) {
+    last_call = event.function;
+    return event.as<Copy>() ? Status::illegal_address : Status::success;
+  };
+  Platform platform = model_platform();
+  platform.make_device = [&] { return std::make_unique<AlteredModel>([](const Event&) {}, lose_at_copy); };
+  platform.retire = [&] { retired = true; };
+  const Report report = run({.source = find_source("pitched-2d")}, platform);
+  EXPECT_EQ(last_call, "cudaMemcpy2D");
   EXPECT_TRUE(retired);
   EXPECT_THAT(report.checks[0].cuda->missing, testing::HasSubstr("context was lost"));
-  EXPECT_THAT(faults_of(report), testing::ElementsAre("array-vs-pointer", "earlier-error"));
+  EXPECT_EQ(report.verdict, Verdict::fail);
+}
+
+TEST(Replay, AKernelThatWouldFaultIsNotLaunched) {
+  const auto stores_at = [](int index) {
+    return fmt::format(R"(format = 1
+step = [{{call = "cudaMalloc", name = "out", type = "int", bytes = 8}},
+        {{call = "fetch", threads = 1, read = "7", write = "out[{}]"}}]
+check = [{{read = "out", equals = "7", texel = "int", size = 2}}])",
+                       index);
+  };
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {built_in("error-blamed-on-register"), "would fault with cudaErrorIllegalAddress"},
+      {built_in("surface-x-in-texels"), "would fault with cudaErrorMisalignedAddress"},
+      {built_in("array-freed-early"), "`array` has been freed"},
+      {stores_at(1 << 20), "far outside `out`"},
+      {stores_at(-(1 << 20)), "far outside `out`"},
+      {stores_at(2), ""}};
+  for (const auto& [text, reason] : cases) {
+    bool launched = false;
+    bool retired = false;
+    const Report report =
+        run_altered(text, [&](const Event& event) { launched |= event.as<Launch>() != nullptr; }, &retired);
+    EXPECT_EQ(launched, reason.empty()) << text;
+    EXPECT_THAT(report.checks[0].cuda->missing, testing::HasSubstr(reason));
+    EXPECT_EQ(report.findings.size(), run_text(text).findings.size()) << text;
+    EXPECT_EQ(faults_of(report), faults_of(run_text(text)));
+  }
 }
 
 }  // namespace

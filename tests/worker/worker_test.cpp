@@ -100,28 +100,14 @@ void expect_the_same_on_both_devices(Worker& worker, const Source& source) {
   EXPECT_EQ(real.verdict, model.needs_gpu ? Verdict::pass : model.verdict) << to_text(source.name, real);
 }
 
-void expect_the_same_of_built_ins(bool faulting) {
-  Worker worker;
-  int count = 0;
-  for (const Source& source : built_in_scenarios()) {
-    if (may_fault(source) != faulting) continue;
-    SCOPED_TRACE(source.name);
-    EXPECT_NO_THROW(expect_the_same_on_both_devices(worker, source));
-    ASSERT_TRUE(!faulting || passes(worker, DeviceChoice::cuda)) << "the next run";
-    ++count;
-  }
-  fmt::print("{} built-in scenarios\n", count);
-  EXPECT_GT(count, 0);
-}
-
 TEST(WorkerProcess, EveryBuiltInGivesTheSameOnTheGpu) {
   REQUIRE_GPU();
-  expect_the_same_of_built_ins(false);
-}
-
-TEST(KernelFaults, BuiltInsGiveTheSameAndTheNextRunPasses) {
-  REQUIRE_GPU();
-  expect_the_same_of_built_ins(true);
+  Worker worker;
+  for (const Source& source : built_in_scenarios()) {
+    SCOPED_TRACE(source.name);
+    EXPECT_NO_THROW(expect_the_same_on_both_devices(worker, source));
+  }
+  EXPECT_TRUE(passes(worker, DeviceChoice::cuda));
 }
 
 }  // namespace
