@@ -8,7 +8,8 @@ find_library(ZIP_LIBRARY zip REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
-set(core_options $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic> $<$<CONFIG:Sanitize>:-fsanitize=fuzzer-no-link>)
+set(core_options $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
+  "$<$<CONFIG:Sanitize>:-fsanitize=fuzzer-no-link;-fsanitize-coverage-allowlist=${PROJECT_SOURCE_DIR}/tests/fuzz/covered.txt>")
 
 # The sources that loop over texels, which are fully optimized in every build.
 file(GLOB set_apart CONFIGURE_DEPENDS
