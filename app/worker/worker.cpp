@@ -84,8 +84,8 @@ struct Worker::State {
     constexpr std::chrono::milliseconds tick(20);
     for (auto waited = tick; talk.wait_for(tick) != std::future_status::ready; waited += tick) {
       if (!cancelled && waited < time_limit) continue;
-      const Crash crash = cancelled ? Crash{not_on_gpu, "cancelled"}
-                                    : Crash{child->progress(), fmt::format("no answer in {} s", time_limit.count())};
+      Crash crash = cancelled ? Crash{not_on_gpu, "cancelled"}
+                              : Crash{child->progress(), fmt::format("no answer in {} s", time_limit.count())};
       child->hang_up();
       return crash;
     }

@@ -209,6 +209,15 @@ TEST(WatchTranslator, KnowsNoMoreResourcesAsFramesGoOn) {
   EXPECT_EQ(run_frames(40), early);
 }
 
+TEST(WatchRecordings, A2dCopyThatClaimsADepthStillGetsAVerdict) {
+  Records records = records_of("cuda13.rows_in_texels.fault");
+  for (KeptRecord& record : records) {
+    if (record.head.op == Op::transfer)
+      change<watch::Transfer>(record, [](auto& copy, std::string&) { copy.size[2] += copy.form == 1 ? 1 : 0; });
+  }
+  EXPECT_EQ(judged(records).report.verdict, Verdict::fail);
+}
+
 TEST(WatchRecordings, DamageGivesAnErrorOrAVerdictAndNoCrash) {
   const char* asked = std::getenv("TEXSCOPE_DAMAGED_RECORDINGS");
   const Word count = asked == nullptr ? 300 : std::strtoull(asked, nullptr, 10);

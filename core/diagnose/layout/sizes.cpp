@@ -152,10 +152,11 @@ std::optional<Sizes> transfer_sizes(const Scene& scene, const Walk& walk) {
     const bool in_texels = walk.by == By::binding || walk.by == By::pixels;
     const Term unit =
         in_texels ? walk.axes[0].stride : Term::constant(copy != nullptr ? width_unit_bytes(*copy, scene.ledger) : 1);
-    const char* const list = in_texels ? "size" : walk.form == Form::volume ? "extent" : nullptr;
+    const bool deep = walk.form == Form::volume || walk.count(2) > 1;
+    const char* const list = in_texels ? "size" : deep ? "extent" : nullptr;
     sizes.sides = {{list != nullptr ? list : "width_bytes", walk.row_bytes() / unit, (*rest)[0] / unit, unit.value},
                    {list != nullptr ? list : "height", walk.axes[1].count, (*rest)[1], (*rest)[0].value}};
-    if (walk.form == Form::volume || walk.count(2) > 1)
+    if (deep)
       sizes.sides.push_back(
           {list, walk.axes[2].count, (*rest)[2], capped_product({(*rest)[0].value, (*rest)[1].value})});
   }
