@@ -15,7 +15,7 @@ constexpr std::string_view word_letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJK
 /// "image" for "frame.buffers->image[2], ...".
 std::string last_member(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of("( "), text.size()));
-  text = text.substr(0, text.find_first_not_of(std::string(word_letters) + ".->"));
+  text = text.substr(0, text.find_first_not_of(fmt::format("{}.->", word_letters)));
   const std::string name(text.substr(text.find_last_not_of(word_letters) + 1));
   return name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 ? "" : name;
 }
