@@ -118,6 +118,7 @@ class ProgramWriter {
                                   "<EGL/eglext.h>\n#include <cuda_gl_interop.h>\n"
                                 : "";
     head += "#include <cstdio>\n#include <cstdlib>";
+    if (words::contains(body, "std::align_val_t")) head += "\n#include <new>";
     if (words::contains(body, "std::thread")) head += "\n#include <thread>";
     if (words::contains(body, "std::swap") || words::contains(body, "std::pair")) head += "\n#include <utility>";
     head += fmt::format("\n\n{}{}{}", check_macro, uses_gl_ ? "\n\n" : "", uses_gl_ ? start_gl : "");

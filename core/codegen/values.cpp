@@ -367,7 +367,10 @@ void ValueWriter::write_host() {
                                     : product({slice, sides[2]}));
   out_.spell(name + ".pitch", parenthesized(pitch));
   out_.spell(name + ".bytes", parenthesized(bytes));
-  out_.write(fmt::format("$name = (char*)calloc({}, 1);", bytes));
+  // CUDA makes a texture over host memory only if that happens to be aligned.
+  const bool bound = std::ranges::count(out_.report().findings, "host-pointer", &Finding::id) > 0;
+  out_.write(bound ? fmt::format("$name = new (std::align_val_t(512)) char[{}]();", bytes)
+                   : fmt::format("$name = (char*)calloc({}, 1);", bytes));
 
   const bool bottom_up = out_.evaluated("bottom_up") == "true";
   const std::string row = data.shape.sides.size() < 2 ? "0"

@@ -100,6 +100,7 @@ Stmt SyntaxReader::tolerant_statement() {
 void SyntaxReader::recover(std::size_t first) {
   next_ = first;
   half_closed_ = false;
+  if (done()) return;
   int open = 0;
   std::string_view last;
   do {

@@ -35,6 +35,11 @@ std::int64_t count_from(const char* variable, std::int64_t usual) {
   return text == nullptr ? usual : std::stoll(text);
 }
 
+TEST(PastedCode, MayEndWhereAStatementIsDue) {
+  for (const char* end : {"if (d)", "for (int i = 0; i < 2; ++i)", "if (d) d = 0; else"})
+    EXPECT_EQ(calls_of(std::string("float* d;\ncudaMalloc(&d, 64);\n") + end), "cudaMalloc ") << end;
+}
+
 TEST(PastedCode, ReadsTheSameHoweverItWasSaved) {
   const std::string code = posted("ref-bind-size-in-elements.txt");
   std::string windows = "\xEF\xBB\xBF";
