@@ -234,7 +234,8 @@ test::Output run_built(const Built& built, bool fixed) {
   const test::Output output = test::run_program(
       {"sh", "-c", R"(cd "${0%/*}" && timeout -s KILL 8 "$0"; exit $?)", built.program + (fixed ? "-fixed" : "")});
   const std::vector<std::string_view> lines = words::split(words::trimmed(output.out), "\n");
-  fmt::print("{}{}: exit {}: {}\n", built.name, fixed ? " -DFIXED" : "", output.status, lines.empty() ? "" : lines.back());
+  fmt::print("{}{}: exit {}: {}\n", built.name, fixed ? " -DFIXED" : "", output.status,
+             lines.empty() ? "" : lines.back());
   std::fflush(stdout);
   return output;
 }
