@@ -19,7 +19,7 @@ struct Driver {
 
   /// From packed rows.
   CUDA_MEMCPY2D upload(size_t width_bytes = row_bytes) const {
-    CUDA_MEMCPY2D copy{};
+    CUDA_MEMCPY2D copy{};  // NOLINT(bugprone-invalid-enum-default-initialization)
     copy.srcMemoryType = CU_MEMORYTYPE_HOST;
     copy.srcHost = host.data();
     copy.srcPitch = copy.WidthInBytes = width_bytes;
