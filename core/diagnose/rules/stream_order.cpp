@@ -21,8 +21,8 @@ std::pair<std::int64_t, std::int64_t> reach(const Operand& operand, const Resour
   const double last = filtered ? std::ceil(operand.max * scale - 0.5) : std::floor(operand.max * scale);
   const bool may_wrap = fetched && state.normalized_coordinates && (first < 0 || last >= size);
   if (may_wrap || !(first <= last)) return {0, object.shape.size[axis]};
-  return {static_cast<std::int64_t>(std::clamp(first, 0.0, size - 1)),
-          static_cast<std::int64_t>(std::clamp(last, 0.0, size - 1)) + 1};
+  return {static_cast<std::int64_t>(std::clamp(first, 0.0, std::max(size - 1, 0.0))),
+          static_cast<std::int64_t>(std::clamp(last, 0.0, std::max(size - 1, 0.0))) + 1};
 }
 
 /// An effect bounds a kernel's accesses loosely. This is close enough to tell tiles apart that streams share out.
