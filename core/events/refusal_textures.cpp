@@ -54,8 +54,8 @@ Result check_memory(const CreateTexture& call, const Ledger& ledger) {
     return invalid("size-limit", "pitch_bytes", "The pitch of {} B is above the limit of {} B.", call.pitch_bytes,
                    limits.max_texture_pitch_bytes);
   }
-  if (const Extent most = limits.largest(TextureKind::pitched); call.size.height == 0 || !within(call.size, most)) {
-    return invalid("size-limit", "size", "A pitched texture has 1 x 1 to {} texels, not {} x {}.", to_string(most),
+  if (const Extent most = limits.largest(TextureKind::pitched); !within(call.size, most)) {
+    return invalid("size-limit", "size", "A pitched texture has at most {} texels, not {} x {}.", to_string(most),
                    call.size.width, call.size.height);
   }
   return std::nullopt;
