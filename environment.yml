@@ -31,7 +31,7 @@ dependencies:
   - font-ttf-source-code-pro=2
   # Libraries
   - spdlog=1.17
-  - tomlplusplus=3
+  - tomlplusplus=3.3 # see core/scenario/toml.hpp
   - nlohmann_json=3.12
   - cli11=2
   - cereal=1.3
