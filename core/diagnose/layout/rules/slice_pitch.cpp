@@ -66,7 +66,7 @@ void judge_slice_copy(const Scene& scene, const Walk& walk, Claims& claims) {
   const Resource& memory = scene.ledger[walk.storage];
   const Extent size = memory.allocation.size;
   const std::int64_t packed_bytes = capped_product({size.width, size.height});
-  const std::int64_t slice = memory.pitch_bytes * size.height;
+  const std::int64_t slice = capped_product({memory.pitch_bytes, size.height});
   if (walk.by != By::copy || memory.allocation.form != Form::volume || walk.count(1) != size.height ||
       walk.count(2) > 1 || walk.row_bytes().value != size.width || walk.stride(1) != memory.pitch_bytes ||
       walk.offset_bytes != packed_bytes || slice == packed_bytes)
