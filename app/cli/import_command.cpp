@@ -8,7 +8,6 @@
 #include <iostream>
 
 #include "app/cli/commands.hpp"
-#include "core/base/error.hpp"
 #include "core/base/files.hpp"
 
 namespace texscope {
@@ -22,9 +21,7 @@ struct ImportFlags {
 };
 
 void import_source(const ImportFlags& options) {
-  std::error_code error;
-  if (std::filesystem::equivalent(options.source, options.out, error))
-    throw InputError("--out would replace the source {}; name another file", options.source);
+  protect_inputs("--out", options.out, {options.source});
   const paste::Pasted pasted = read_source_file(options.source, options.trust);
   const std::string port = paste::port_of(pasted);
   if (!options.out.empty()) write_file(options.out, pasted.scenario);

@@ -6,7 +6,6 @@
 
 #include "app/cli/progress.hpp"
 #include "app/cli/run_options.hpp"
-#include "app/cli/snapshot_options.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/repro/reproducer.hpp"
@@ -36,10 +35,19 @@ repro::Reproducer reproducer_of(const Source& source, const ReproFlags& options)
   return repro::make_reproducer(options.whole ? subject : repro::shrink(subject, ask));
 }
 
+void require_replaceable(const std::filesystem::path& program) {
+  if (std::error_code counts_as_missing; !std::filesystem::is_regular_file(program, counts_as_missing)) return;
+  if (!read_text(program, max_block_bytes).starts_with("// nvcc "))
+    throw InputError("{} is there already, and is no reproducer of texscope's; name another folder with --out",
+                     program.string());
+}
+
 void write_reproducer(const ReproFlags& options) {
-  const FoundSource found = find_source_or_snapshot(options.scenario);
-  Source source = with_settings(found.source, options.settings);
-  source.trusted = source.trusted || options.trust;
+  const FoundSource found = find_scenario(options.scenario, options.settings, options.trust);
+  const Source& source = found.source;
+  const std::filesystem::path program = options.folder / "repro.cu";
+  protect_inputs("--out", program, {options.scenario});
+  require_replaceable(program);
   const repro::Reproducer made = reproducer_of(source, options);
 
   std::error_code error;
@@ -49,10 +57,9 @@ void write_reproducer(const ReproFlags& options) {
     write_file(options.folder / name, {reinterpret_cast<const char*>(bytes.data()), bytes.span().size()});
     fmt::print("{}: values that it reads\n", (options.folder / name).string());
   }
-  write_file(options.folder / "repro.cu", made.code);
-  fmt::print("{}: {} lines, {} of {} steps, {}\n", (options.folder / "repro.cu").string(),
-             std::ranges::count(made.code, '\n'), parse_scenario(made.scenario).steps.size(),
-             parse_scenario(source).steps.size(),
+  write_file(program, made.code);
+  fmt::print("{}: {} lines, {} of {} steps, {}\n", program.string(), std::ranges::count(made.code, '\n'),
+             parse_scenario(made.scenario).steps.size(), parse_scenario(source).steps.size(),
              made.causes.empty()
                  ? "no fault to show"
                  : fmt::format("shows {}{}", fmt::join(made.causes, ", "), made.has_fix ? "" : ", with no proven fix"));
@@ -64,7 +71,9 @@ void add_repro_command(CLI::App& app) {
   const auto options = std::make_shared<ReproFlags>();
   CLI::App& command =
       *app.add_subcommand("repro", "Write the smallest stand-alone program that shows a scenario's fault");
-  command.add_option("scenario", options->scenario, "A scenario file, a built-in scenario's name, or a snapshot")
+  command
+      .add_option("scenario", options->scenario,
+                  "A scenario file, a built-in scenario's name, CUDA and GL source, or a snapshot")
       ->required();
   command.add_option("--out", options->folder, "The folder for repro.cu; the current one unless given");
   add_device_option(command, options->device);

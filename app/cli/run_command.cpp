@@ -28,39 +28,39 @@ struct RunFlags {
   bool json = false;
 };
 
-/// How each source file was read, by its name.
-using Readings = std::map<std::string, std::vector<paste::Remark>>;
-
-FoundSource source_named(const std::string& name, const RunFlags& options, Readings& readings) {
-  if (name != "-" && !paste::is_source_name(name)) return find_source_or_snapshot(name);
-  if (std::error_code error; std::filesystem::equivalent(name, options.save_as, error))
-    throw InputError("--save would replace the source {}; name another file", name);
-  paste::Pasted pasted = read_source_file(name, options.trust);
-  readings[name] = std::move(pasted.remarks);
-  return {{name, std::move(pasted.scenario)}};
-}
-
-std::vector<FoundSource> sources_of(const RunFlags& options, Readings& readings) {
+std::vector<FoundSource> sources_of(const RunFlags& options) {
   std::vector<FoundSource> sources;
   for (Source& source : options.all ? built_in_scenarios() : std::vector<Source>())
-    sources.push_back({std::move(source)});
-  for (const std::string& name : options.scenarios) sources.push_back(source_named(name, options, readings));
+    sources.push_back({with_settings(std::move(source), options.settings)});
+  for (const std::string& name : options.scenarios)
+    sources.push_back(find_scenario(name, options.settings, options.trust));
   if (sources.empty())
     throw InputError("name a scenario file or a built-in scenario, or pass --all; `texscope list` shows them");
   if (sources.size() > 1 && !options.save_as.empty()) throw InputError("--save takes one scenario");
   if (!options.snapshot.path.empty() && (sources.size() > 1 || options.sweep))
     throw InputError("--snapshot takes one run of one scenario");
-  for (auto& [source, snapshot] : sources) {
-    source.trusted = source.trusted || options.trust;
-    source = with_settings(source, options.settings);
-    parse_scenario(source);  // a bad file is refused before anything runs
+  for (const FoundSource& found : sources) {
+    const Scenario scenario = parse_scenario(found.source);  // a bad file is refused before anything runs
+    if (options.save_as.empty()) continue;
+    protect_inputs("--save", options.save_as, files_used(scenario));
+    if (found.snapshot || found.reading) protect_inputs("--save", options.save_as, {options.scenarios[0]});
   }
   return sources;
 }
 
+/// A scenario names its files from its own folder, and they don't move with it.
+void save_scenario(const Source& source, const std::filesystem::path& path) {
+  write_file(path, source.text);
+  Source saved = source;
+  saved.folder = std::filesystem::absolute(path).parent_path();
+  for (const std::filesystem::path& file : files_used(parse_scenario(saved))) {
+    if (std::error_code counts_as_missing; !std::filesystem::exists(file, counts_as_missing))
+      fmt::print(stderr, "texscope: {} reads {}, which is not there; copy it there\n", path.string(), file.string());
+  }
+}
+
 ExitStatus sweep_scenario(const RunFlags& options, const SweepRange& range) {
-  Readings readings;
-  std::vector<FoundSource> sources = sources_of(options, readings);
+  std::vector<FoundSource> sources = sources_of(options);
   if (sources.size() > 1) throw InputError("--sweep takes one scenario");
   if (options.fix) {
     const Progress progress("proving the fixes");
@@ -72,14 +72,13 @@ ExitStatus sweep_scenario(const RunFlags& options, const SweepRange& range) {
 
 ExitStatus run_scenarios(const RunFlags& options) {
   if (options.sweep) return sweep_scenario(options, parse_sweep(*options.sweep));
-  Readings readings;
-  std::vector<FoundSource> sources = sources_of(options, readings);
+  std::vector<FoundSource> sources = sources_of(options);
   Worker worker;
   Json documents = Json::array();
   bool faulty = false;
   bool needs_gpu = false;
   std::optional<snapshot::Snapshot> draft;
-  for (int number = 0; auto& [source, theirs] : sources) {
+  for (int number = 0; auto& [source, theirs, reading] : sources) {
     const std::string place = sources.size() > 1 ? fmt::format("{} of {}: ", ++number, sources.size()) : "";
     std::optional<Progress> progress(fmt::format("{}running {}", place, source.name));
     const Fixed fixed = options.fix ? ask<Fixed>(worker, FixRequest{source}) : Fixed{source.text};
@@ -91,19 +90,19 @@ ExitStatus run_scenarios(const RunFlags& options) {
     if (theirs && source.text == (*theirs)->scenario->text)
       agreement = snapshot::compare_runs((*theirs)->report, report);
     if (!options.snapshot.path.empty()) draft = snapshot::draft_of(source, report);
-    if (!options.save_as.empty()) write_file(options.save_as, source.text);
+    if (!options.save_as.empty()) save_scenario(source, options.save_as);
     faulty = faulty || has_fault(report.findings);
     needs_gpu = needs_gpu || report.needs_gpu;
     if (options.json) {
       documents.push_back(to_json(source.name, report));
-      if (readings.contains(source.name)) documents.back()["reading"] = remarks_json(readings.at(source.name));
+      if (reading) documents.back()["reading"] = remarks_json(*reading);
       if (options.fix) documents.back()["applied_fixes"] = fixed.applied;
       if (agreement) documents.back()["snapshot"] = {{"same", agreement->same}, {"differences", agreement->details}};
       continue;
     }
     if (&source != &sources[0].source) fmt::print("\n");
     for (const std::string& summary : fixed.applied) fmt::print("applied: {}\n", summary);
-    fmt::print("{}", to_text(source.name, report) + paste::to_text(readings[source.name]));
+    fmt::print("{}", to_text(source.name, report) + (reading ? paste::to_text(*reading) : ""));
     if (agreement) fmt::print("{}", terminal_text(*agreement));
     std::fflush(stdout);
   }

@@ -3,10 +3,24 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/cli/import_command.hpp"
 #include "core/base/error.hpp"
 #include "core/scenario/variables.hpp"
 
 namespace texscope {
+namespace {
+
+FoundSource as_it_is(const std::string& name, bool trust) {
+  if (name == "-" || paste::is_source_name(name)) {
+    paste::Pasted pasted = read_source_file(name, trust);
+    return {{name, std::move(pasted.scenario)}, nullptr, std::move(pasted.remarks)};
+  }
+  if (!snapshot::is_snapshot_file(name)) return {find_source(name)};
+  const auto opened = std::make_shared<const snapshot::Opened>(snapshot::read(name));
+  return {opened->runnable(), opened};
+}
+
+}  // namespace
 
 void add_device_option(CLI::App& command, DeviceChoice& device) {
   const auto choose = [&device](const std::string& name) {
@@ -25,6 +39,13 @@ Source with_settings(Source source, std::span<const std::string> settings) {
     source = with_variable(source, setting.substr(0, equals), setting.substr(equals + 1));
   }
   return source;
+}
+
+FoundSource find_scenario(const std::string& file_or_name, std::span<const std::string> settings, bool trust) {
+  FoundSource found = as_it_is(file_or_name, trust);
+  found.source.trusted = found.source.trusted || trust;
+  found.source = with_settings(std::move(found.source), settings);
+  return found;
 }
 
 void throw_if_failure(const Response& response) {

@@ -5,7 +5,9 @@
 #include <string>
 
 #include "app/cli/commands.hpp"
+#include "app/snapshot/export.hpp"
 #include "app/worker/worker.hpp"
+#include "core/paste/paste.hpp"
 
 namespace texscope {
 
@@ -13,6 +15,15 @@ void add_device_option(CLI::App& command, DeviceChoice& device);
 
 /// The source with each "name=value" in place of that variable's own value. Throws InputError.
 Source with_settings(Source source, std::span<const std::string> settings);
+
+struct FoundSource {
+  Source source;
+  std::shared_ptr<const snapshot::Opened> snapshot;   ///< That it came from, which has to outlive its use.
+  std::optional<std::vector<paste::Remark>> reading;  ///< How CUDA and GL source was read.
+};
+
+/// The scenario of a file, a built-in name, a snapshot or CUDA and GL source, with_settings(). Throws InputError.
+FoundSource find_scenario(const std::string& file_or_name, std::span<const std::string> settings, bool trust);
 
 /// Throws what a Failure stands for.
 void throw_if_failure(const Response& response);

@@ -6,6 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/sample_input.hpp"
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/base/parallel.hpp"
 #include "core/io/npy.hpp"
 #include "core/report/findings.hpp"
@@ -211,6 +212,7 @@ Json fetch_json(const SampleInput& input, const Image& result, std::int64_t whic
 }
 
 void run_sample(const SampleFlags& options) {
+  protect_inputs("--out", options.out, {options.data, options.at});
   const SampleInput input = read_sample_input(options.data, options.at, options.type);
   const TextureView texture = texture_of(input, options);
   const bool to_file = !options.out.empty();

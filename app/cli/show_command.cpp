@@ -1,4 +1,4 @@
-// `texscope show`, which prints a snapshot, and the options with which other commands write and run one.
+// `texscope show`, which prints a snapshot, and the options with which other commands write one.
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
@@ -29,12 +29,6 @@ void write_snapshot(snapshot::Snapshot draft, const snapshot::ExportOptions& opt
   if (left_out.empty()) return;
   fmt::print(stderr, "texscope: it left out {}{}\n", listed(left_out),
              has_own && !options.with_data ? "; --with-data puts in what is yours" : "");
-}
-
-FoundSource find_source_or_snapshot(const std::string& file_or_name) {
-  if (!snapshot::is_snapshot_file(file_or_name)) return {find_source(file_or_name)};
-  const auto opened = std::make_shared<const snapshot::Opened>(snapshot::read(file_or_name));
-  return {opened->runnable(), opened};
 }
 
 void add_show_command(CLI::App& app, ExitStatus& status) {

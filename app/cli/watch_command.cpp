@@ -35,14 +35,9 @@ std::vector<Expectation> check_watch_options(const WatchOptions& options) {
   const watch::WatchRequest& request = options.request;
   if (request.program.command.empty() == request.replay.empty())
     throw InputError("give either a program, as in `texscope watch -- ./app`, or --replay with a recording");
-  for (const std::filesystem::path output : {options.report, options.scenario, options.snapshot.path, options.record}) {
-    if (output.empty()) continue;
-    std::error_code ignored;
-    if (!std::filesystem::is_directory(std::filesystem::absolute(output).parent_path(), ignored))
-      throw InputError("{} can't be written: there is no such folder", output.string());
-    if (std::filesystem::equivalent(output, request.replay, ignored))
-      throw InputError("{} is the recording that is read, and would be lost", output.string());
-  }
+  // An argument of the program may well be a file that it reads.
+  std::vector<std::filesystem::path> inputs(request.program.command.begin(), request.program.command.end());
+  inputs.emplace_back(request.replay);
   std::vector<Expectation> expectations;
   for (const std::string& text : options.expectations) {
     const std::size_t equals = text.find('=');
@@ -50,6 +45,17 @@ std::vector<Expectation> check_watch_options(const WatchOptions& options) {
     expectations.push_back({text.substr(0, equals), text.substr(equals + 1), open_data_file(text.substr(equals + 1))});
     Bytes& mapped = expectations.back().file.image.bytes;
     mapped = Bytes::copy_of(mapped.span());  // The program may write that very file.
+    inputs.emplace_back(expectations.back().path);
+  }
+  for (const auto& [option, output] : {std::pair{"--report", options.report},
+                                       {"--scenario", options.scenario},
+                                       {"--snapshot", options.snapshot.path},
+                                       {"--record", options.record}}) {
+    if (output.empty()) continue;
+    if (std::error_code ignored;
+        !std::filesystem::is_directory(std::filesystem::absolute(output).parent_path(), ignored))
+      throw InputError("{} can't be written: there is no such folder", output);
+    protect_inputs(option, output, inputs);
   }
   return expectations;
 }

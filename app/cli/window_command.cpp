@@ -6,6 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/window/desktop.hpp"
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/io/png.hpp"
 
 namespace texscope {
@@ -32,13 +33,21 @@ WindowSize parse_size(const std::string& text) {
   return size;
 }
 
+void save_screenshot(const WindowFlags& options, WindowSize size) {
+  const std::vector<std::string>& files = options.window.files;
+  protect_inputs("--screenshot", options.screenshot, {files.begin(), files.end()});
+  const Screenshot shot = screenshot_of(options.window, size);
+  protect_inputs("--screenshot", options.screenshot, shot.files_read);
+  write_png(options.screenshot, shot.pixels);
+  if (!shot.complaint.empty()) throw InputError("{}", shot.complaint);
+}
+
 void run_window(WindowFlags& options) {
   options.window.device = options.device == "cuda"    ? DeviceChoice::cuda
                           : options.device == "model" ? DeviceChoice::model
                                                       : DeviceChoice::automatic;
   const auto size = options.size.empty() ? std::nullopt : std::optional(parse_size(options.size));
-  if (!options.screenshot.empty())
-    return write_png(options.screenshot, screenshot_of(options.window, size.value_or(WindowSize{1600, 900})));
+  if (!options.screenshot.empty()) return save_screenshot(options, size.value_or(WindowSize{1600, 900}));
   options.window.state_folder = state_folder();
   show_window(options.window, size);
 }

@@ -53,8 +53,8 @@ std::string add_reproducer(const Snapshot& draft, bool with_data, const std::sto
     return stop.stop_requested() ? Failure{false, "it was cancelled"} : worker.ask(request);
   };
   const DeviceChoice device = draft.report.device == "cuda" ? DeviceChoice::automatic : DeviceChoice::model;
-  const repro::Reproducer made =
-      repro::make_reproducer(repro::shrink(repro::examine(*draft.scenario, device, ask), ask));
+  const Source source = with_data ? *draft.scenario : without_pasted_code(*draft.scenario);
+  const repro::Reproducer made = repro::make_reproducer(repro::shrink(repro::examine(source, device, ask), ask));
   if (!with_data && !own_parts({.scenario = made.scenario}).empty())
     return "it would hold data or source that was left out";
   entries.insert(made.files.begin(), made.files.end());
@@ -145,7 +145,7 @@ void draw_if_child(int argc, const char* const* argv) {
       const WindowOptions options{
           .device = DeviceChoice::model,
           .snapshot = std::make_shared<const Opened>(decode(request->blocks.at(0), "snapshot.zip"))};
-      reply.blocks = {bytes_of(encode_png(screenshot_of(options, screenshot_size)))};
+      reply.blocks = {bytes_of(encode_png(screenshot_of(options, screenshot_size).pixels))};
     } catch (const std::exception& error) {
       reply.body = error.what();
     }

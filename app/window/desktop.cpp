@@ -196,7 +196,7 @@ float natural_scale(WindowSize size) {
   return std::max(1.F, static_cast<float>(halves) / 2);
 }
 
-Image screenshot_of(const WindowOptions& options, WindowSize size) {
+Screenshot screenshot_of(const WindowOptions& options, WindowSize size) {
   const HeadlessGui gui(size.width, size.height, natural_scale(size));
   MainWindow window(options);
   for (int quiet_frames = 0; quiet_frames < settling_frames; ++quiet_frames) {
@@ -205,7 +205,8 @@ Image screenshot_of(const WindowOptions& options, WindowSize size) {
     quiet_frames = -1;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
-  return gui.pixels();
+  const std::optional<Scenario>& scenario = window.bench().document().scenario();
+  return {gui.pixels(), window.complaint(), scenario ? files_used(*scenario) : std::vector<std::filesystem::path>()};
 }
 
 }  // namespace texscope

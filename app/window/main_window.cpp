@@ -132,6 +132,13 @@ std::string MainWindow::title() const {
                      verdict);
 }
 
+std::string MainWindow::complaint() const {
+  if (tools_.open) return tools_.complaint();
+  const std::optional<TextProblem>& problem = bench_.problem();
+  if (!problem || problem->line == 0) return "";
+  return fmt::format("{}:{}: {}", bench_.document().source().name, problem->line, problem->message);
+}
+
 std::vector<Action> MainWindow::make_actions() {
   constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl;
   constexpr ImGuiKeyChord ctrl_shift = ImGuiMod_Ctrl | ImGuiMod_Shift;

@@ -49,6 +49,8 @@ class MainWindow {
   }
 
   std::string title() const;
+  /// What is wrong with the scenario or the data files that it shows, or "".
+  std::string complaint() const;
   Preferences& preferences() { return preferences_; }
   const Workbench& bench() const { return bench_; }
 

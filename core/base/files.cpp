@@ -55,6 +55,14 @@ std::string read_text(const std::filesystem::path& path, std::int64_t limit_byte
   return text;
 }
 
+void protect_inputs(std::string_view option, const std::filesystem::path& output,
+                    const std::vector<std::filesystem::path>& inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    if (std::error_code counts_as_missing; std::filesystem::equivalent(input, output, counts_as_missing))
+      throw InputError("{} names {}, which is read and would be lost; name another file", option, input.string());
+  }
+}
+
 void write_file(const std::filesystem::path& path, std::string_view content) {
   NewFile file(path);
   file.append(content);

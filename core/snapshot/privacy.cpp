@@ -10,6 +10,7 @@
 #include "core/base/files.hpp"
 #include "core/codegen/writer.hpp"
 #include "core/explain/words.hpp"
+#include "core/paste/paste.hpp"
 #include "core/report/findings.hpp"
 #include "core/scenario/outline.hpp"
 #include "core/snapshot/archive.hpp"
@@ -236,6 +237,19 @@ bool has_images(const Report& report) {
 }
 
 constexpr const char* own_results = "the results and their pictures";
+constexpr const char* pasted_code = "the code that the scenario's steps were read from";
+
+bool has_pasted_code(const Source& source) { return without_pasted_code(source).text != source.text; }
+
+void withhold_pasted_code(Snapshot& draft) {
+  draft.scenario = without_pasted_code(*draft.scenario);
+  std::string& taken = draft.report.possibility_text;
+  if (!taken.empty()) taken = without_pasted_code({.text = taken}).text;
+  for (Finding& finding : draft.report.findings) {
+    std::erase_if(finding.facts,
+                  [](const Fact& fact) { return fact.name == paste::code_fact || fact.name == paste::change_fact; });
+  }
+}
 
 }  // namespace
 
@@ -260,6 +274,15 @@ std::string scrubbed(std::string text, const Identity& identity) {
   return text;
 }
 
+Source without_pasted_code(Source source) {
+  if (outline_of(source.text).at(Section::top).tables[0].find("pasted") == nullptr) return source;
+  const std::string text = apply_edits(source.text, std::array<Edit, 1>{RemoveArgument{Place{}.with("pasted")}});
+  std::string_view rest = text;
+  while (rest.starts_with('#') && rest.find('\n') != std::string_view::npos) rest.remove_prefix(rest.find('\n') + 1);
+  source.text = rest;
+  return source;
+}
+
 std::vector<std::string> own_parts(const Snapshot& draft) {
   std::vector<std::string> parts;
   if (draft.scenario) {
@@ -267,6 +290,7 @@ std::vector<std::string> own_parts(const Snapshot& draft) {
       parts.push_back(own.entry.key == "file" ? fmt::format("{}, {}", own.what, own.entry.items[0]) : own.what);
   }
   if ((draft.own_results || !parts.empty()) && has_images(draft.report)) parts.emplace_back(own_results);
+  if (draft.scenario && has_pasted_code(*draft.scenario)) parts.emplace_back(pasted_code);
   for (const Attachment& attachment : draft.attachments) {
     if (attachment.own) parts.push_back(attachment.about);
   }
@@ -286,6 +310,10 @@ Snapshot made_safe(Snapshot draft, Identity identity, bool with_data) {
     return scrubbed(std::move(text), identity);
   };
   draft.files.clear();
+  if (draft.scenario && !with_data && has_pasted_code(*draft.scenario)) {
+    leave_out(pasted_code);
+    withhold_pasted_code(draft);
+  }
   if (draft.scenario) {
     Source& source = *draft.scenario;
     own = own_arguments(parse_scenario(source));

@@ -18,6 +18,9 @@ std::string scrubbed(std::string text, const Identity& identity);
 /// The user's own data files, source, captures and results that a draft has, in words, with their real names.
 std::vector<std::string> own_parts(const Snapshot& draft);
 
+/// Without the code that it was imported from, and the remarks on that, if it was.
+Source without_pasted_code(Source source);
+
 /// The draft as it may be passed on. Its scenario's files get neutral names, and with `with_data` are read into it.
 /// Throws InputError.
 Snapshot made_safe(Snapshot draft, Identity identity, bool with_data);

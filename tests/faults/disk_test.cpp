@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/io/npy.hpp"
 #include "tests/support/window.hpp"
@@ -39,11 +40,11 @@ TEST(FullDisk, EveryCommandSaysSoAndKeepsTheOldFile) {
       {"--device", "model", "--size", "640x480", "--screenshot", file}};
   for (const std::vector<std::string>& words : commands) {
     SCOPED_TRACE(fmt::to_string(fmt::join(words, " ")));
-    fill_disk_under(folder.write("repro.cu", "the old one"));
+    fill_disk_under(folder.write("repro.cu", "// nvcc the old one"));
     const Output output = texscope(words);
     EXPECT_EQ(output.status, 3);
     EXPECT_THAT(output.err, HasSubstr("repro.cu: No space left on device"));
-    EXPECT_EQ(read_text(file, 100), "the old one");
+    EXPECT_EQ(read_text(file, 100), "// nvcc the old one");
     EXPECT_FALSE(fs::exists(file + ".partial"));
     EXPECT_EQ(words[0] == "watch", output.out.find("error [") != std::string::npos) << "a program's verdict is kept";
   }
@@ -85,12 +86,87 @@ TEST_F(Window, AFullDiskKeepsTheFileAndTheEdits) {
   EXPECT_THAT(read_text(folder.path("mine.toml"), 1 << 20), HasSubstr("h = 13"));
 }
 
+TEST_F(Window, AFullDiskFailsAnExportWhichCanThenBeRepeated) {
+  start_on_file();
+  fill_disk_under(folder.path("mine-snapshot.zip"));
+  click("Export");
+  fill("What you want its reader", "My long note");
+  click("Export...");
+  press(ImGuiKey_Enter);
+  EXPECT_THAT(seen(), testing::AllOf(HasSubstr("Nothing was written"), HasSubstr("No space left")));
+  EXPECT_FALSE(fs::exists(folder.path("mine-snapshot.zip")));
+  click("Export...");
+  press(ImGuiKey_Enter);
+  EXPECT_THAT(texscope({"show", folder.path("mine-snapshot.zip")}).out, HasSubstr("My long note"));
+}
+
+TEST_F(Window, AFullDiskLeavesAKernelInItsStep) {
+  start_on_file();
+  for (const char* label : {"Code", "Source", "Edit this kernel"}) click(label);
+  const std::string before = text();
+  fill_disk_under(folder.path("kernel.cu"));
+  click("Move to a file...");
+  press(ImGuiKey_Enter);
+  EXPECT_THAT(seen(), HasSubstr("No space left"));
+  EXPECT_EQ(text(), before);
+}
+
+TEST(FullDisk, KeepsTheOldPreferences) {
+  const Folder folder;
+  save_preferences(folder.path(""), {.zoom = 2});
+  fill_disk_under(folder.path("window.json"));
+  EXPECT_THROW(save_preferences(folder.path(""), {}), RunError);
+  EXPECT_EQ(load_preferences(folder.path("")).zoom, 2);
+}
+
 TEST_F(Window, ShowsADataFileThatItsProgramThenWritesAnew) {
   for (const char* name : {"a.npy", "b.npy"}) write_npy(folder.path(name), Image::zeroed({Scalar::f32, 1}, {99, 99}));
   start({folder.path("a.npy"), folder.path("b.npy")});
   fs::resize_file(folder.path("b.npy"), 0);
   click("Set the tolerance");
   EXPECT_THAT(seen(), HasSubstr("The two match"));
+}
+
+/// Its data is the file a.npy beside it.
+constexpr const char* on_a_file = "format = 1\ndata.image = {file = 'a.npy'}\n";
+
+TEST(WrittenFiles, NeverReplaceWhatIsRead) {
+  const Folder folder;
+  const std::string data = folder.write("a.npy", encode_npy(to_array(Image::zeroed({Scalar::f32, 1}, {8, 8}))));
+  const std::string scenario = folder.write("a.toml", on_a_file);
+  const std::string code = folder.write("repro.cu", "cudaMalloc(&p, 4);");
+  const std::string zip = folder.path("a.zip");
+  fs::copy_file("tests/data/version-1.zip", zip);
+  fs::create_symlink(data, folder.path("link"));
+  const std::vector<std::pair<std::string, std::vector<std::string>>> cases = {
+      {data, {"sample", data, "--at", "1,1", "--out", folder.path("link")}},
+      {data, {data, "--screenshot", data}},
+      {data, {scenario, "--device", "model", "--size", "640x480", "--screenshot", data}},
+      {data, {"run", scenario, "--save", data}},
+      {data, {"watch", "--expect", "out=" + data, "--report", data, "--", "true"}},
+      {data, {"watch", "--record", data, "--", "cat", data}},
+      {zip, {"run", zip, "--save", zip}},
+      {code, {"run", code, "--save", code}},
+      {code, {"import", code, "--out", code}},
+      {code, {"repro", "pitch-ignored", "--out", folder.path("")}}};
+  for (const auto& [file, words] : cases) {
+    SCOPED_TRACE(fmt::to_string(fmt::join(words, " ")));
+    const Bytes before = Bytes::copy_of(map_file(file).span());
+    const Output output = texscope(words);
+    EXPECT_EQ(output.status, 2);
+    EXPECT_THAT(output.err, HasSubstr("name another"));
+    EXPECT_TRUE(map_file(file) == before);
+  }
+}
+
+TEST(WrittenFiles, AScenarioSavedElsewhereNamesTheFilesThatItLacksThere) {
+  const Folder folder;
+  const Folder other;
+  write_npy(folder.path("a.npy"), Image::zeroed({Scalar::f32, 1}, {8, 8}));
+  const std::string scenario = folder.write("a.toml", on_a_file);
+  EXPECT_EQ(texscope({"run", scenario, "--device", "model", "--save", scenario}).err, "");
+  EXPECT_THAT(texscope({"run", scenario, "--device", "model", "--save", other.path("b.toml")}).err,
+              HasSubstr(other.path("a.npy") + ", which is not there"));
 }
 
 TEST(WrittenFiles, KeepTheirModeAndTheirLinks) {

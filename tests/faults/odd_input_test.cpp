@@ -34,6 +34,16 @@ TEST(OddInput, AnEmptyNameIsNoSuccess) {
   EXPECT_EQ(texscope({"diff", folder.write("a.csv", "1, 2, 3"), ""}).status, 2);
 }
 
+TEST(OddInput, AScreenshotOfBadInputIsWrittenAndIsNoSuccess) {
+  const Folder folder;
+  for (const std::string& file : {folder.write("a.toml", "format = 1\n[oops"), folder.write("a.npy", "\x93NUMPY")}) {
+    const Output output = texscope({file, "--device", "model", "--size", "640x480", "--screenshot", file + ".png"});
+    EXPECT_EQ(output.status, 2);
+    EXPECT_THAT(output.err, testing::HasSubstr(file));
+    EXPECT_TRUE(std::filesystem::exists(file + ".png"));
+  }
+}
+
 TEST(OddInput, TwoConstantImagesDiffer) {
   const auto filled = [](double value) {
     const Image image = Image::zeroed({Scalar::f32, 1}, {8, 8});

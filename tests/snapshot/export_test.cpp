@@ -139,6 +139,28 @@ shader = "void main() { CODEMARK(); }"
   EXPECT_THAT(texscope({"run", zip, "--trust", "--device", "model"}).out, HasSubstr("CODEMARK"));
 }
 
+TEST_F(Export, LeavesOutTheCodeThatAScenarioWasReadFrom) {
+  const std::string code = read_text("tests/paste/snippets/object-three-channels.txt", 1 << 16);
+  const std::string file =
+      write("mine.cu", "// COMMENTMARK\n" + code + "\n__device__ void KERNELMARK(float* p) { p[0] = 42.4242f; }\n");
+  const std::vector<const char*> markers = {"COMMENTMARK", "KERNELMARK", "42.4242"};
+  const auto first = [&] { return nlohmann::json::parse(texscope({"show", zip, "--json"}).out)["findings"][0]; };
+
+  run({"run", file, "--device", "model", "--with-data"}, 1);
+  EXPECT_EQ(found_in(unpacked(zip), markers).size(), markers.size());
+  const nlohmann::json quoting = first();
+  EXPECT_TRUE(quoting["facts"].contains("code"));
+
+  EXPECT_THAT(run({"run", file, "--device", "model"}, 1), HasSubstr("left out the code that"));
+  EXPECT_THAT(found_in(unpacked(zip), markers), testing::IsEmpty());
+  EXPECT_TRUE(words::contains(unpacked(zip), "\nrepro.cu\n// nvcc"));
+  EXPECT_FALSE(first()["facts"].contains("code"));
+  EXPECT_EQ(first()["id"], quoting["id"]);
+  EXPECT_TRUE(nlohmann::json::parse(texscope({"run", zip, "--device", "model", "--json"}).out)["snapshot"]["same"]);
+  EXPECT_THAT(texscope({"repro", file, "--device", "model", "--out", folder.path("bug")}).out,
+              HasSubstr("shows " + quoting["id"].get<std::string>()));
+}
+
 TEST_F(Export, OfTwoFilesHasTheCauseButNotTheValues) {
   const Image expected = marked_data();
   expected.set({0}, 0, 1);

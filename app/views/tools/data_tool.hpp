@@ -19,6 +19,7 @@ class DataTool {
   void draw(ImRect region);
   /// Of the two files as they were last drawn, or null.
   const Diff* shown_diff() const { return shown_ && shown_->diff ? &*shown_->diff : nullptr; }
+  std::string shown_problem() const { return shown_ ? shown_->problem : ""; }
 
  private:
   struct Input {

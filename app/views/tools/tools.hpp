@@ -40,6 +40,7 @@ class Tools {
 
   /// What the data files' tool shows, if it is open and has two files.
   const Diff* diff() const { return open == Tool::data_files ? data_.shown_diff() : nullptr; }
+  std::string complaint() const { return open == Tool::data_files ? data_.shown_problem() : ""; }
 
   std::optional<Tool> open;
 
