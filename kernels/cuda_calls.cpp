@@ -158,6 +158,11 @@ struct Caller {
   }
 
   cudaError_t operator()(const Copy& call) const {
+    if (state.ledger[call.to.pointer.base].kind == Kind::host && event.outcome.ok()) {
+      for (const Effect& effect : effects_of(event, state.ledger)) {
+        if (effect.writes) handles.host_for(effect);
+      }
+    }
     void* const to = handles.address(call.to.pointer, true);
     void* const from = handles.address(call.from.pointer, false);
     const auto kind = static_cast<cudaMemcpyKind>(call.kind);
@@ -238,7 +243,7 @@ struct Caller {
     const cudaError_t status =
         simulates ? state.simulator.launch(call, words, stream(call.stream)) : launch_source(call, words);
     // Which later call first reports a fault is a race. Waiting here, unchecked, makes it the very next one.
-    if (event.outcome.fault != Status::success || !call.kernel) cudaStreamSynchronize(stream(call.stream));
+    if (!call.kernel) cudaStreamSynchronize(stream(call.stream));
     return status;
   }
 
@@ -287,8 +292,11 @@ struct Caller {
   cudaError_t operator()(const Map& call) const {
     std::vector<cudaGraphicsResource_t> resources(call.registrations.size());
     std::ranges::transform(call.registrations, resources.begin(), [&](Id id) { return registration(id); });
-    return (call.unmap ? cudaGraphicsUnmapResources : cudaGraphicsMapResources)(static_cast<int>(resources.size()),
-                                                                                resources.data(), stream(call.stream));
+    const cudaError_t status = (call.unmap ? cudaGraphicsUnmapResources : cudaGraphicsMapResources)(
+        static_cast<int>(resources.size()), resources.data(), stream(call.stream));
+    // A map that fails may have mapped some.
+    if (!call.unmap || status == cudaSuccess) handles.set_mapped(call.registrations, !call.unmap);
+    return status;
   }
 
   cudaError_t operator()(const GetMapped& call) const {

@@ -95,7 +95,7 @@ class CudaDevice : public Device {
     if (ledger.context_thread() != event.thread) return {.gl_error = "no GL context"};
     std::byte* host = nullptr;
     for (const Effect& effect : effects_of(event, ledger)) {
-      if (ledger[effect.storage].kind == Kind::host) host = handles_.address({effect.storage}, effect.writes);
+      if (ledger[effect.storage].kind == Kind::host) host = handles_.host_for(effect);
     }
     return gl_->execute(event.call, ledger, host);
   }

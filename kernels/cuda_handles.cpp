@@ -8,11 +8,19 @@ namespace texscope {
 CudaHandles::~CudaHandles() {
   cudaDeviceSynchronize();
   for (const std::map<Id, Kind> left = owned_; const auto& [id, kind] : left | std::views::reverse) {
-    if (auto* shared = get<cudaGraphicsResource_t>(id); kind == Kind::registration)
-      cudaGraphicsUnmapResources(1, &shared);
+    if (auto* shared = get<cudaGraphicsResource_t>(id); mapped_.contains(id)) cudaGraphicsUnmapResources(1, &shared);
     destroy({id}, kind);
   }
   cudaGetLastError();
+}
+
+std::byte* CudaHandles::host_for(const Effect& effect) {
+  Storage& host = hosts_[effect.storage];
+  return effect.writes ? host.writable(effect.region) : host.bytes().data();
+}
+
+void CudaHandles::set_mapped(std::span<const Id> registrations, bool mapped) {
+  for (const Id id : registrations) mapped ? void(mapped_.insert(id)) : void(mapped_.erase(id));
 }
 
 std::byte* CudaHandles::address(Pointer pointer, bool written) {

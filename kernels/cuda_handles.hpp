@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <map>
+#include <set>
 
 #include "core/model/memory.hpp"
 
@@ -34,14 +35,18 @@ class CudaHandles {
 
   void keep_host(const AllocateHost& call) { hosts_[call.id] = Storage(call); }
   Bytes host_bytes(Id id) const { return hosts_.at(id).bytes(); }
+  /// The start of the host memory that a call reads or writes.
+  std::byte* host_for(const Effect& effect);
   /// Host memory that isn't `written` may be shared with the scenario's data.
   std::byte* address(Pointer pointer, bool written);
 
+  void set_mapped(std::span<const Id> registrations, bool mapped);
   cudaError_t destroy(Pointer target, Kind as);
 
  private:
   std::map<Id, std::uintptr_t> words_;
   std::map<Id, Kind> owned_;
+  std::set<Id> mapped_;
   Memory hosts_;
 };
 

@@ -82,7 +82,10 @@ void ScenarioGl::perform(const GlDraw& call, const Context& context) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
   }
   glBindTextureUnit(unit, 0);
-  glNamedFramebufferTexture(framebuffer_, GL_COLOR_ATTACHMENT0, 0, 0);
+  glNamedFramebufferRenderbuffer(framebuffer_, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, spare_colour_);
+  // Mesa keeps the textures of its last draw, deleted or not, until the next. Large ones are worth another.
+  constexpr std::int64_t large_bytes = 16 << 20;
+  if (target.size_bytes >= large_bytes) glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
 void ScenarioGl::perform(const GlDrawArrays& call, const Context& context) {

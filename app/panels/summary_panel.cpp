@@ -20,6 +20,7 @@ namespace {
 Look state_of(const Workbench& bench) {
   if (bench.shows_snapshot()) return look_of(bench.report()->verdict);
   if (bench.problem() || !bench.awaits_trust().empty()) return {Icon::warning, colors::warning, "Not run"};
+  if (bench.early_report() != nullptr) return look_of(bench.early_report()->verdict);
   if (bench.report() != nullptr && (bench.up_to_date() || bench.running())) return look_of(bench.report()->verdict);
   return {Icon::more, colors::muted, bench.running() ? "Running" : "Stopped"};
 }

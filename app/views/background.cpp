@@ -4,14 +4,16 @@
 #include <imgui.h>
 #include <spdlog/spdlog.h>
 
+#include "core/base/parallel.hpp"
+
 namespace texscope {
 
 Background::Background(std::function<void()> wake)
     : wake_(std::move(wake)), thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-void Background::post(std::function<void()> job) {
+void Background::post(std::function<void()> job, std::stop_token stop) {
   const std::scoped_lock lock(mutex_);
-  jobs_.push_back(std::move(job));
+  jobs_.emplace_back([job = std::move(job), stop = std::move(stop)] { run_until_stopped(stop, job); });
   posted_.notify_one();
 }
 

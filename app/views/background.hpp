@@ -18,7 +18,8 @@ class Background {
   /// `wake` is called on the thread after each job, and may be empty.
   explicit Background(std::function<void()> wake);
 
-  void post(std::function<void()> job);
+  /// The job ends early once `stop` is requested, as core/base/parallel.hpp says.
+  void post(std::function<void()> job, std::stop_token stop);
 
   /// A view says that this frame lacks something that is on its way.
   void note_waiting();
@@ -65,7 +66,9 @@ class Latest {
       auto job = [make = std::move(make), deliver = std::move(deliver)] {
         deliver(std::make_shared<const Value>(make()));
       };
-      cheap ? job() : background.post(std::move(job));
+      if (cheap) return job();
+      stop_.reset(new std::stop_source());
+      background.post(std::move(job), stop_->get_token());
     });
   }
 
@@ -86,6 +89,10 @@ class Latest {
     std::atomic<bool> done;
   };
 
+  struct RequestStop {
+    void operator()(std::stop_source* source) const { std::unique_ptr<std::stop_source>(source)->request_stop(); }
+  };
+
   void collect() {
     if (!pending_ || !pending_->done) return;
     key_ = std::move(pending_->key);
@@ -96,6 +103,7 @@ class Latest {
   std::optional<Key> key_;
   std::shared_ptr<const Value> value_;
   std::shared_ptr<Pending> pending_;
+  std::unique_ptr<std::stop_source, RequestStop> stop_;  ///< Work that nobody waits for any more is given up.
 };
 
 }  // namespace texscope

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "app/views/overlays.hpp"
+#include "app/widgets/frames.hpp"
 
 namespace texscope {
 namespace {
@@ -214,7 +215,7 @@ void ImagePanes::draw_pane(const PaneFrame& frame, const ImRect& canvas, int lay
   const bool wiped = frame.view.mode == CompareMode::wipe && pair.set->pictures.size() > 1;
   const float split = std::round(canvas.Min.x + (wiped ? frame.view.wipe * canvas.GetWidth() : 0));
   ImRect header(canvas.Min - ImVec2(0, header_height()), canvas.GetTR());
-  ImGui::GetWindowDrawList()->AddRectFilled(canvas.Min, canvas.Max, colors::canvas);
+  fill_opaque(canvas.Min, canvas.Max, colors::canvas);
   if (wiped) {
     const int other = layer == pair.first ? pair.second : pair.first;
     draw_picture_header({header.Min, {header.GetCenter().x, header.Max.y}}, pair, other);

@@ -54,6 +54,12 @@ void select_again(ViewContext& context, const StorageRecord* storage, const Call
   if (same_call != report.calls.end()) context.selection.event = same_call->event;
 }
 
+bool has_same_pictures(const Report& a, const Report& b) {
+  const auto memory = [](const CheckResult& check) { return check.expected.bytes.data(); };
+  return !a.checks.empty() && memory(a.checks[0]) != nullptr &&
+         std::ranges::equal(a.checks, b.checks, {}, memory, memory);
+}
+
 bool check_button(const Report& report, const CheckResult& check, bool on) {
   const std::string name = "     " + check_label(report, check);
   const bool pressed = toggle_button(name.c_str(), on,
@@ -157,7 +163,7 @@ void Viewer::show(std::shared_ptr<const Report> report, Source source) {
   const CallRecord* call = chosen ? context.selected_call() : nullptr;
   const std::shared_ptr<const Report> previous = std::exchange(context.report, std::move(report));
   context.source = std::move(source);
-  context.fixed = nullptr;
+  const bool had_fixed = std::exchange(context.fixed, nullptr) != nullptr;
   context.selection = {.check = context.selection.check};
   if (!same) context.compare.reset();
   if (!same) state_->memory.forget_place();
@@ -168,7 +174,9 @@ void Viewer::show(std::shared_ptr<const Report> report, Source source) {
   const std::vector<CheckResult>& checks = context.report->checks;
   const auto failed = std::ranges::find(checks, false, &CheckResult::passed);
   if (!same) context.selection.check = failed == checks.end() ? 0 : static_cast<int>(failed - checks.begin());
-  context.choose_check(context.selection.check);
+  // A run's findings follow its pictures, which need not be prepared again.
+  if (!same || had_fixed || !has_same_pictures(*previous, *context.report))
+    context.choose_check(context.selection.check);
   select_suspect(context);
   if (!chosen) state_->suggested_bytes = {context.selection.storage, context.selection.event};
   select_again(context, storage, call);

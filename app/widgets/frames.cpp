@@ -1,16 +1,48 @@
 // What holds other items: panels, the splitters between them, cards, dialogs and the rows of lists.
 #include "app/widgets/frames.hpp"
 
+#include <glad/glad.h>
+
+#include <imgui_internal.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "app/widgets/controls.hpp"
 
 namespace texscope {
+namespace {
+
+/// Runs inside ImGui's renderer, which sets its own scissor before each draw.
+void clear_clip_rect(const ImDrawList* /*list*/, const ImDrawCmd* command) {
+  const ImDrawData& data = *ImGui::GetDrawData();
+  const ImVec4 clip = command->ClipRect;
+  const auto x = [&](float at) { return static_cast<GLint>(at * data.FramebufferScale.x); };
+  const auto y = [&](float at) { return static_cast<GLint>((data.DisplaySize.y - at) * data.FramebufferScale.y); };
+  const ImVec4 color = ImGui::ColorConvertU32ToFloat4(*static_cast<const ImU32*>(command->UserCallbackData));
+  glScissor(x(clip.x), y(clip.w), x(clip.z) - x(clip.x), y(clip.y) - y(clip.w));
+  glClearBufferfv(GL_COLOR, 0, &color.x);
+}
+
+}  // namespace
+
+void fill_opaque(ImVec2 min, ImVec2 max, ImU32 color) {
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.PushClipRect(min, max, true);
+  list.AddCallback(clear_clip_rect, &color, sizeof color);
+  list.PopClipRect();
+}
 
 void begin_panel(const char* id, ImVec2 size) {
-  ImGui::PushStyleColor(ImGuiCol_ChildBg, colors::panel);
+  const ImVec2 min = ImFloor(ImGui::GetCursorScreenPos());
+  const ImVec2 max = min + ImFloor(size);
+  const float rounding = ImGui::GetStyle().ChildRounding;
+  const ImVec2 end(0, std::min(std::ceil(rounding) + 2, (max.y - min.y) / 2));
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(min, {max.x, min.y + 2 * end.y}, colors::panel, rounding);
+  list.AddRectFilled({min.x, max.y - 2 * end.y}, max, colors::panel, rounding);
+  fill_opaque(min + end, max - end, colors::panel);
   ImGui::BeginChild(id, size, ImGuiChildFlags_AlwaysUseWindowPadding);
-  ImGui::PopStyleColor();
 }
 
 void begin_card(const char* id, ImU32 background) {

@@ -9,6 +9,9 @@
 
 namespace texscope {
 
+/// For large areas: a software GL clears one many times faster than it blends a rectangle over it.
+void fill_opaque(ImVec2 min, ImVec2 max, ImU32 color);
+
 /// Each is ended by ImGui::EndChild().
 void begin_panel(const char* id, ImVec2 size);
 /// As wide as the region, and as tall as its content.

@@ -10,14 +10,6 @@ namespace {
 /// A new worker takes a while to start, so a short run that is no longer wanted may as well finish.
 constexpr std::chrono::milliseconds patience(1500);
 
-Response answer(Worker& worker, const Request& request) {
-  try {
-    return worker.ask(request);
-  } catch (const std::exception& error) {
-    return Failure{false, error.what()};
-  }
-}
-
 }  // namespace
 
 Requests::Requests(std::function<void()> wake) : wake_(std::move(wake)), thread_([this] { serve(); }) {}
@@ -35,9 +27,9 @@ Requests::~Requests() {
   thread_.join();
 }
 
-void Requests::ask(Lane lane, Request request, Reply reply) {
+void Requests::ask(Lane lane, Request request, Reply reply, Worker::OnVerdict on_verdict) {
   const std::lock_guard lock(mutex_);
-  jobs_[lane] = {++next_number_, std::move(request), std::move(reply)};
+  jobs_[lane] = {++next_number_, std::move(request), std::move(reply), std::move(on_verdict)};
   changed_.notify_all();
 }
 
@@ -51,6 +43,16 @@ Requests::Job* Requests::job_of(const Running& running) {
   return found != jobs_.end() && found->second.number == running.number ? &found->second : nullptr;
 }
 
+Response Requests::answer(const Request& request) try {
+  return worker_.ask(request, [this](Report verdict) {
+    const std::lock_guard lock(mutex_);
+    if (Job* job = job_of(*running_)) job->verdict = std::move(verdict);
+    if (wake_) wake_();
+  });
+} catch (const std::exception& error) {
+  return Failure{false, error.what()};
+}
+
 void Requests::serve() {
   std::unique_lock lock(mutex_);
   while (!stopping_) {
@@ -62,7 +64,7 @@ void Requests::serve() {
     const Request request = *std::exchange(next->second.request, std::nullopt);
     running_ = {next->first, next->second.number, Clock::now()};
     lock.unlock();
-    Response response = answer(worker_, request);
+    Response response = answer(request);
     lock.lock();
     if (Job* job = job_of(*running_)) job->response = std::move(response);
     running_.reset();
@@ -80,12 +82,18 @@ void Requests::deliver() {
   // One at a time, since a reply may replace another lane's request.
   for (;;) {
     const auto due = std::ranges::find_if(jobs_, [](const auto& each) { return each.second.response.has_value(); });
-    if (due == jobs_.end()) return;
+    if (due == jobs_.end()) break;
     Job job = std::move(jobs_.extract(due).mapped());
     lock.unlock();
     job.reply(std::move(*job.response));
     lock.lock();
   }
+  Job* const job = running_ ? job_of(*running_) : nullptr;
+  if (job == nullptr || !job->verdict) return;
+  const Worker::OnVerdict on_verdict = job->on_verdict;
+  Report verdict = *std::exchange(job->verdict, std::nullopt);
+  lock.unlock();
+  on_verdict(std::move(verdict));
 }
 
 bool Requests::pending(Lane lane) const {

@@ -27,7 +27,7 @@ class Requests {
   ~Requests();
 
   /// Replaces the lane's request, which then gets no reply.
-  void ask(Lane lane, Request request, Reply reply);
+  void ask(Lane lane, Request request, Reply reply, Worker::OnVerdict on_verdict = {});
   void drop(Lane lane);
   /// Calls the replies that are due, and stops the worker if it has long been at a request that nobody waits for.
   void deliver();
@@ -42,6 +42,8 @@ class Requests {
     int number = 0;
     std::optional<Request> request;  ///< Until the thread takes it.
     Reply reply;
+    Worker::OnVerdict on_verdict;
+    std::optional<Report> verdict;
     std::optional<Response> response;
   };
 
@@ -52,6 +54,7 @@ class Requests {
   };
 
   void serve();
+  Response answer(const Request& request);
   Job* job_of(const Running& running);
 
   std::function<void()> wake_;

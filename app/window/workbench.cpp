@@ -84,6 +84,7 @@ void Workbench::replace_document(Document document) {
   fields_outdated = true;
   selected.reset();
   report_.reset();
+  early_report_.reset();
   run_problem_.reset();
   watched_.clear();
   requests.drop(Lane::sweep);
@@ -145,6 +146,7 @@ void Workbench::show_snapshot() {
 void Workbench::present_snapshot(Report report) {
   ++revision_;
   report_ = std::make_shared<const Report>(std::move(report));
+  early_report_.reset();
   reported_text_ = document_.text();
   reported_tables_ = tables_;
   run_problem_.reset();
@@ -234,12 +236,27 @@ void Workbench::run() {
     run_problem_.reset();
     return;
   }
-  requests.ask(Lane::document, RunRequest{document_.source(), device_},
-               [this, source = document_.source()](Response response) { receive(std::move(response), source); });
+  const Source& source = document_.source();
+  requests.ask(
+      Lane::document, RunRequest{.source = source, .device = device_, .verdict_first = true},
+      [this, source](Response response) { receive(std::move(response), source); },
+      [this, source](Report report) { receive_verdict(std::move(report), source); });
 }
 
 void Workbench::stop() {
   for (const Lane lane : {Lane::document, Lane::fix, Lane::fixed}) requests.drop(lane);
+}
+
+void Workbench::receive_verdict(Report report, const Source& source) {
+  early_report_ = std::make_shared<const Report>(std::move(report));
+  run_problem_.reset();
+  viewer.show(early_report_, source);
+  // What is left of the last run is its words. Its pictures may be large, and it is no longer that of any text.
+  reported_text_.clear();
+  if (!report_) return;
+  Report words = *report_;
+  std::ranges::for_each(words.checks, drop_images);
+  report_ = std::make_shared<const Report>(std::move(words));
 }
 
 void Workbench::receive(Response response, const Source& source) {
@@ -251,6 +268,7 @@ void Workbench::receive(Response response, const Source& source) {
   }
   const bool first = report_ == nullptr;
   report_ = std::make_shared<const Report>(std::get<Report>(std::move(response)));
+  early_report_.reset();
   reported_text_ = source.text;
   reported_tables_ = tables_;
   run_problem_.reset();

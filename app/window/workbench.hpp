@@ -68,6 +68,8 @@ class Workbench {
 
   /// The last run that gave a report, or null. It stays while later texts have a problem().
   const Report* report() const { return report_.get(); }
+  /// A later run whose checks have failed, and whose cause is not there yet; or null. The views already show it.
+  const Report* early_report() const { return early_report_.get(); }
   /// The report, unless its places may no longer be the document's.
   const Report* fitting_report() const;
   /// Whether the report is of exactly this text.
@@ -102,6 +104,7 @@ class Workbench {
   void take_in_text();
   void changed();
   void present_snapshot(Report report);
+  void receive_verdict(Report report, const Source& source);
   void receive(Response response, const Source& source);
   void request_fixed();
   void watch_files();
@@ -114,6 +117,7 @@ class Workbench {
   bool shows_fixed_ = false;
   std::vector<std::string> awaits_trust_;
   std::shared_ptr<const Report> report_;
+  std::shared_ptr<const Report> early_report_;
   std::string reported_text_;
   std::vector<std::string> reported_tables_;
   std::vector<std::string> tables_;

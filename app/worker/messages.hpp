@@ -9,6 +9,7 @@ namespace texscope {
 struct Reply {
   Response response;
   bool retiring = false;  ///< The worker may be harmed, and has to be replaced.
+  bool early = false;     ///< A run's verdict, which the answer will follow.
 };
 
 Message encode(const Request& request);

@@ -16,6 +16,8 @@ namespace texscope {
 namespace {
 
 constexpr const char* worker_argument = "--as-worker";
+/// For the large blocks of a software GL, which fault in twice as fast so.
+constexpr const char* huge_pages = "GLIBC_TUNABLES=glibc.malloc.hugetlb=1";
 constexpr std::int64_t not_on_gpu = -1;
 
 DeviceChoice device_for(const Request& request) {
@@ -52,6 +54,9 @@ Reply serve(const Request& request, Machine& machine, const Channel& parent) {
     Platform platform = machine.platform(device_for(request));
     platform.reached = [&](std::int64_t event) { parent.progress() = event; };
     platform.retire = [&] { reply.retiring = true; };
+    platform.tell_verdict = [&](const Report& report) {
+      parent.send(encode(Reply{.response = report, .early = true}));
+    };
     reply.response = respond(request, platform);
   } catch (const RunError& error) {
     reply.response = Failure{false, error.what()};
@@ -67,18 +72,36 @@ struct Worker::State {
   std::chrono::seconds time_limit;
   std::optional<Channel> child;
   std::atomic<bool> cancelled = false;
+  OnVerdict on_verdict;
+
+  /// Nothing if the process has gone.
+  std::optional<Reply> await_reply() {
+    std::vector<CheckResult> told;
+    while (const std::optional<Message> message = child->receive()) {
+      Reply reply;
+      decode(*message, reply);
+      auto* const report = std::get_if<Report>(&reply.response);
+      if (!reply.early) {
+        if (report != nullptr && !told.empty()) report->checks = std::move(told);
+        return reply;
+      }
+      told = report->checks;
+      if (on_verdict) on_verdict(std::move(*report));
+    }
+    return std::nullopt;
+  }
 
   /// The reply, or how the process came to give none.
   std::variant<Reply, Crash> exchange(const Request& request) {
     if (cancelled) return Crash{not_on_gpu, "cancelled"};
     // An idle worker says nothing, so one that can be read from has died since its last answer.
     if (child && child->wait({})) child.reset();
-    if (!child) child.emplace(Channel::to_new_child(worker_argument));
+    if (!child) child.emplace(Channel::to_new_child(worker_argument, {huge_pages}));
     child->progress() = not_on_gpu;
     // A process that hangs can block either direction, in the middle of a message too.
-    std::future<std::optional<Message>> talk = std::async(std::launch::async, [&] {
+    std::future<std::optional<Reply>> talk = std::async(std::launch::async, [&] {
       child->send(encode(request));
-      return child->receive();
+      return await_reply();
     });
     // Waits are counted, and not the clock's time, which goes on while the user has us suspended.
     constexpr std::chrono::milliseconds tick(20);
@@ -89,11 +112,8 @@ struct Worker::State {
       child->hang_up();
       return crash;
     }
-    const std::optional<Message> message = talk.get();
-    if (!message) return Crash{child->progress(), child->cause_of_death()};
-    Reply reply;
-    decode(*message, reply);
-    return reply;
+    if (std::optional<Reply> reply = talk.get()) return std::move(*reply);
+    return Crash{child->progress(), child->cause_of_death()};
   }
 
   /// With `confirming`, a new process is being asked whether it too differs from the model.
@@ -122,7 +142,8 @@ Worker::~Worker() = default;
 
 void Worker::cancel() { state_->cancelled = true; }
 
-Response Worker::ask(const Request& request) try {
+Response Worker::ask(const Request& request, OnVerdict on_verdict) try {
+  state_->on_verdict = std::move(on_verdict);
   state_->cancelled = false;
   return state_->ask(request, false);
 } catch (const RunError& error) {

@@ -37,6 +37,16 @@ Bytes Bytes::copy_of(std::span<const std::byte> bytes) {
   return copy;
 }
 
+void Bytes::populate() const {
+  constexpr std::int64_t page_bytes = 4096;
+  parallel_for(size_ / page_bytes, 2048, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t page = begin; page < end; ++page) {
+      volatile std::byte& first = data()[page * page_bytes];
+      first = std::byte{0};
+    }
+  });
+}
+
 bool Bytes::operator==(const Bytes& other) const {
   if (size_ != other.size_ || data() == other.data()) return size_ == other.size_;
   std::atomic<bool> same = true;

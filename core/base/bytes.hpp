@@ -26,6 +26,9 @@ class Bytes {
   std::span<std::byte> span() const { return {data(), static_cast<std::size_t>(size_)}; }
   Bytes slice(std::int64_t offset, std::int64_t size) const { return {{data_, data() + offset}, size}; }
 
+  /// For a block that is still all zeros: has all cores fault its pages in, which takes longer than one's filling them.
+  void populate() const;
+
   bool operator==(const Bytes& other) const;
 
  private:

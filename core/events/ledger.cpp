@@ -139,6 +139,7 @@ struct Ledger::Update {
     Resource& target = at(call.target.base);
     // Measured: after a failure to unregister, a second try crashes.
     if ((!took_effect() && target.kind != Kind::registration) || target.null) return;
+    if (target.kind == Kind::registration && !target.destroyed) --at(target.parent).registrations;
     target.destroyed = true;
     if (target.kind == Kind::registration && target.mapped) target.mapped = at(target.parent).mapped = false;
   }
@@ -146,6 +147,7 @@ struct Ledger::Update {
   void operator()(const Register& call) const {
     Resource& made = derive(call.id, Kind::registration, call.object);
     made.registration = call;
+    if (made.usable()) ++at(call.object).registrations;
     made.shape.surface = call.surface;
     made.shape.gather = call.gather;
     made.shape.levels = std::max(std::countr_one(at(call.object).gl_levels), 1);

@@ -83,6 +83,7 @@ struct Resource {
   int serial = 0;
   int parent_serial = 0;
 
+  int registrations = 0;  ///< Of a GL object, that are still alive.
   Register registration;  ///< With the map flags now in force.
   bool mapped = false;    ///< A registration, and its GL object.
   Id map_stream = Id::none;

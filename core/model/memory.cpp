@@ -21,8 +21,13 @@ Storage Storage::sharing(Bytes bytes) {
 
 std::byte* Storage::writable() {
   if (shared_) bytes_ = Bytes::copy_of(bytes_.span());
-  shared_ = false;
+  shared_ = untouched_ = false;
   return bytes_.data();
+}
+
+std::byte* Storage::writable(const Region& region) {
+  if (untouched_ && region.size.count() == bytes_.size()) bytes_.populate();
+  return writable();
 }
 
 void copy_region(std::byte* to, const Region& to_region, const std::byte* from, const Region& from_region) {

@@ -14,7 +14,8 @@ class Storage {
  public:
   Storage() = default;
   /// Zeros, none of them defined.
-  explicit Storage(std::int64_t size_bytes) : defined(size_bytes, false), bytes_(Bytes::zeroed(size_bytes)) {}
+  explicit Storage(std::int64_t size_bytes)
+      : defined(size_bytes, false), bytes_(Bytes::zeroed(size_bytes)), untouched_(true) {}
   explicit Storage(const AllocateHost& call);
   /// All defined. The bytes are copied before they are first written.
   static Storage sharing(Bytes bytes);
@@ -22,12 +23,15 @@ class Storage {
   const Bytes& bytes() const { return bytes_; }
   /// Data is shared with the scenario until it is first written.
   std::byte* writable();
+  /// The same, for a driver, which will write the region on one thread.
+  std::byte* writable(const Region& region);
 
   ByteSet defined;
 
  private:
   Bytes bytes_;
   bool shared_ = false;
+  bool untouched_ = false;
 };
 
 /// By the id of the resource that owns the bytes.

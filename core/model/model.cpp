@@ -14,12 +14,6 @@ namespace {
 
 bool is_gl_object(const Resource& resource) { return resource.kind == Kind::gl_buffer || resource.is_gl_image(); }
 
-bool is_registered(Id object, const Ledger& ledger) {
-  return std::ranges::any_of(ledger.resources(), [&](const Resource& each) {
-    return each.kind == Kind::registration && each.parent == object && each.usable();
-  });
-}
-
 /// Measured: why the state after a refused call can't be relied on; empty if it can.
 std::string doubt_after(const Event& event, const Refusal& refusal, const Ledger& ledger) {
   if (event.as<Destroy>() && refusal.status == Status::already_mapped) return "GL may never get what CUDA wrote";
@@ -90,7 +84,8 @@ unsigned Model::gl_name(Id object) {
 const Storage* Model::contents(Id storage) {
   const auto found = memory_.find(storage);
   if (found == memory_.end()) return nullptr;
-  if (newer_in_gl_.erase(storage) > 0) gl().download(ledger_[storage], found->second.writable());
+  if (newer_in_gl_.erase(storage) > 0)
+    gl().download(ledger_[storage], found->second.writable({0, {found->second.bytes().size()}}));
   return &found->second;
 }
 
@@ -203,11 +198,12 @@ Outcome Model::execute_gl(const Event& event) {
     const auto found = memory_.find(effect.storage);
     if (found == memory_.end()) continue;
     Storage& storage = found->second;
-    if (ledger_[effect.storage].kind == Kind::host) host = effect.writes ? storage.writable() : storage.bytes().data();
+    if (ledger_[effect.storage].kind == Kind::host)
+      host = effect.writes ? storage.writable(effect.region) : storage.bytes().data();
     if (newer_here_.erase(effect.storage) > 0) gl().upload(ledger_[effect.storage], storage.bytes().data());
   }
   Outcome outcome = gl().execute(event.call, ledger_, host);
-  if (const auto* call = event.as<GlTexImage>(); call != nullptr && is_registered(call->texture, ledger_))
+  if (const auto* call = event.as<GlTexImage>(); call != nullptr && ledger_[call->texture].registrations > 0)
     outcome.undefined = "GL may refuse new storage for a registered image, as NVIDIA's driver 580 does";
   return outcome;
 }

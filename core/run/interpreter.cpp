@@ -50,7 +50,13 @@ const DataSet& Interpreter::data(int index) {
     const Table& table = scenario_.data[index];
     enter(table.name, table.at);
     Step step(*this, table, data_spec());
-    data_[index] = step.located([&] { return make_data(step); });
+    data_[index] = step.located([&] {
+      DataSet made = make_data(step);
+      data_bytes_ += made.values.bytes.size();
+      if (data_bytes_ > max_live_bytes)
+        throw InputError("the data sets are above texscope's limit of {} GiB in all", max_live_bytes >> 30);
+      return made;
+    });
     defining_.pop_back();
   }
   return data_[index];

@@ -88,6 +88,7 @@ class Interpreter {
   std::map<Id, Intent> intents_;
   std::uint32_t last_id_ = 0;
   std::map<int, DataSet> data_;
+  std::int64_t data_bytes_ = 0;
   std::map<std::string, Symbol> variables_;  ///< Valid for one step, since they may use `frame` and pitches.
   std::vector<std::string> defining_;
   std::set<std::tuple<Section, int, std::string>> noted_;

@@ -51,20 +51,30 @@ Verdict verdict_of(const Trial& trial, std::span<const Finding> findings) {
   return !checks_the_result(trial.scenario) || trial.needs_gpu ? Verdict::unchecked : Verdict::pass;
 }
 
-/// Returns the events as the GPU saw them.
-std::vector<Event> run_on_gpu(const RunRequest& request, const Platform& platform, Trial& trial, Report& report) {
-  const bool opaque = trial.needs_gpu;
-  const std::vector<CheckResult> modelled_checks = trial.checks;
-  std::vector<Event> events =
-      request.crash ? replay_crash(trial, platform, *request.crash) : replay_on_device(trial, platform);
-  if (request.crash) {
+/// A trial with the GPU's answers in its checks, and its events as the GPU saw them.
+struct GpuRun {
+  Trial trial;
+  std::vector<Event> events;
+};
+
+GpuRun run_on_gpu(const Trial& modelled, const std::optional<Crash>& crash, const Platform& platform) {
+  GpuRun real{modelled};
+  real.events = crash ? replay_crash(real.trial, platform, *crash) : replay_on_device(real.trial, platform);
+  return real;
+}
+
+/// Brings the model's findings in line with what the GPU did.
+void reconcile(const Trial& modelled, GpuRun& real, const std::optional<Crash>& crash, const Platform& platform,
+               Report& report) {
+  auto& [trial, events] = real;
+  if (crash) {
     report.remark = fmt::format("The process died in {} at {}: {}.", events.back().function,
-                                to_string(events.back().origin), request.crash->how);
+                                to_string(events.back().origin), crash->how);
   }
-  std::optional<Finding> mismatch = find_mismatch(trial, modelled_checks, events);
+  std::optional<Finding> mismatch = find_mismatch(trial, modelled.checks, events);
   // Only the GPU knows what came of the user's own kernel, and what the model alone gets wrong is no fault.
-  if (opaque && !request.crash) trial.trace.events = events;
-  if (opaque || (mismatch && !trial.checks_fail())) report.findings = diagnose(trial, platform, false);
+  if (modelled.needs_gpu && !crash) trial.trace.events = events;
+  if (modelled.needs_gpu || (mismatch && !trial.checks_fail())) report.findings = diagnose(trial, platform, false);
   const bool failed = trial.checks_fail() || std::ranges::any_of(events, [](const Event& event) {
                         return !event.added && !event.outcome.ok();
                       });
@@ -74,12 +84,12 @@ std::vector<Event> run_on_gpu(const RunRequest& request, const Platform& platfor
     if (!mismatch) report.findings = diagnose(trial, platform, false);
   }
   if (mismatch) report.findings.push_back(std::move(*mismatch));
-  return events;
 }
 
-void drop_images(CheckResult& check) {
-  check.expected = check.undefined = check.tolerance.per_value = check.model.image = check.gl.image = {};
-  if (check.cuda) check.cuda->image = {};
+/// Whether the driver will still be fit to prove fixes after it has made these calls.
+bool is_harmless(std::span<const Event> events) {
+  return std::ranges::all_of(events,
+                             [](const Event& event) { return event.outcome.ok() && event.outcome.undefined.empty(); });
 }
 
 /// Answers that came out the same become one, which is then kept and sent once.
@@ -90,6 +100,21 @@ void merge_images(CheckResult& check) {
     *image = **std::ranges::find_if(images, [&](const Image* other) { return *other == *image; });
 }
 
+/// Fills in all that follows from the trial and the findings so far.
+void sum_up(const Trial& trial, bool with_images, const Platform& platform, Report& report) {
+  report.verdict = verdict_of(trial, report.findings);
+  report.needs_gpu = trial.needs_gpu;
+  if (report.verdict == Verdict::unchecked) {
+    report.remark = trial.needs_gpu ? "The kernel compiles, but only an NVIDIA GPU can run it."
+                                    : "It has no [[check]], so nothing says what the result should be.";
+  }
+  report.gl_renderer = platform.gl_renderer();
+  report.checks = trial.checks;
+  std::ranges::for_each(report.checks, with_images ? merge_images : drop_images);
+  report.arguments = trial.trace.arguments;
+  report.kernels = trial.trace.kernels;
+}
+
 }  // namespace
 
 Report run(const RunRequest& request, const Platform& platform) {
@@ -97,36 +122,40 @@ Report run(const RunRequest& request, const Platform& platform) {
   Report report{.device = platform.make_device ? "cuda" : "model", .device_name = platform.device_name};
   // Nobody sees the picture of a run without images, so a large one isn't worth the time to draw.
   const InterpretOptions options{.max_drawn_texels = !request.draw ? 0 : request.with_images ? 1 << 26 : 1 << 20};
-  Trial trial = run_on_model(request.source, platform, options);
-  report.possibilities = list_possibilities(trial);
+  const auto logged = [&](const auto& action) {
+    platform.take_log();
+    auto result = action();
+    report.log = platform.take_log();
+    return result;
+  };
+  const auto model = [&](const Source& source) {
+    return logged([&] { return run_on_model(source, platform, options); });
+  };
+  Trial modelled = model(request.source);
+  report.possibilities = list_possibilities(modelled);
   if (!report.possibilities.empty()) {
-    trial =
-        run_on_model(try_possibilities(request.source, trial.scenario.observed, platform, report), platform, options);
-    report.possibility_text = trial.scenario.source.text;
+    modelled = model(try_possibilities(request.source, modelled.scenario.observed, platform, report));
+    report.possibility_text = modelled.scenario.source.text;
   }
-  report.findings = diagnose(trial, platform, request.prove_fixes);
-  if (platform.make_device) {
-    platform.take_log();  // the model's GL calls are about to be made again
-    record_timeline(run_on_gpu(request, platform, trial, report), platform.limits, report);
-  } else {
-    record_timeline(trial.trace.events, platform.limits, report);
+  const bool cause_last =
+      request.verdict_first && modelled.checks_fail() && (!platform.make_device || is_harmless(modelled.trace.events));
+  if (!cause_last) report.findings = diagnose(modelled, platform, request.prove_fixes);
+  std::optional<GpuRun> real;
+  if (platform.make_device) real = logged([&] { return run_on_gpu(modelled, request.crash, platform); });
+  const Trial& trial = real ? real->trial : modelled;
+  record_timeline(real ? real->events : trial.trace.events, platform.limits, report);
+  const bool told = cause_last && trial.checks_fail();
+  if (told) {
+    sum_up(trial, request.with_images, platform, report);
+    platform.tell_verdict(report);
   }
-  report.verdict = verdict_of(trial, report.findings);
-  report.needs_gpu = trial.needs_gpu;
-  if (report.verdict == Verdict::unchecked) {
-    report.remark = trial.needs_gpu ? "The kernel compiles, but only an NVIDIA GPU can run it."
-                                    : "It has no [[check]], so nothing says what the result should be.";
-  }
+  if (cause_last) report.findings = diagnose(modelled, platform, request.prove_fixes);
+  if (real) reconcile(modelled, *real, request.crash, platform, report);
+  sum_up(trial, request.with_images && !told, platform, report);
   paste::locate_findings(trial.scenario, report, [&](const Source& fixed) {
     Trial mended = run_on_model(fixed, platform);
     return Report{.arguments = std::move(mended.trace.arguments), .kernels = std::move(mended.trace.kernels)};
   });
-  report.gl_renderer = platform.gl_renderer();
-  report.log = platform.take_log();
-  report.checks = std::move(trial.checks);
-  std::ranges::for_each(report.checks, request.with_images ? merge_images : drop_images);
-  report.arguments = std::move(trial.trace.arguments);
-  report.kernels = std::move(trial.trace.kernels);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

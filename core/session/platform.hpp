@@ -14,6 +14,7 @@ namespace texscope {
 class Inspector;
 struct LiveFrame;
 struct LiveRequest;
+struct Report;
 
 struct Platform {
   Limits limits;
@@ -32,6 +33,8 @@ struct Platform {
   std::function<void(std::int64_t)> reached = [](std::int64_t) {};
   /// Is told when a run may have harmed the process, which then has to be replaced.
   std::function<void()> retire = [] {};
+  /// Gets the early report of a run that was asked for its `verdict_first`.
+  std::function<void(const Report&)> tell_verdict;
   /// Keeps a run from one question about its bytes to the next. Without one, each question runs it anew.
   Inspector* inspector = nullptr;
   /// Keeps a simulation playing from one request to the next, and draws it.

@@ -40,6 +40,11 @@ struct CheckResult {
   const Answer& actual() const { return cuda ? *cuda : model; }
 };
 
+inline void drop_images(CheckResult& check) {
+  check.expected = check.undefined = check.tolerance.per_value = check.model.image = check.gl.image = {};
+  if (check.cuda) check.cuda->image = {};
+}
+
 /// An argument or a variable, as it was first evaluated.
 struct ArgumentValue {
   Place place;

@@ -30,6 +30,9 @@ struct RunRequest {
   bool prove_fixes = true;
   bool draw = true;            ///< Show a result in GL where the scenario doesn't.
   std::optional<Crash> crash;  ///< Set by the Worker: report this, and leave the GPU alone.
+  /// A failed check settles the verdict. Tell that before seeking its cause, in a report that has the images and no
+  /// findings. The answer then has no images.
+  bool verdict_first = false;
 };
 
 /// Answered soon by a SweepChunk. Ask again for the rest_of() the range, until every value has its point.

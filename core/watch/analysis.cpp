@@ -145,12 +145,18 @@ class Analysis::Process {
     for (const Sight& sight : evidence.sights) capture_bytes(sight);
   }
 
+  /// Of all that is kept under other names.
+  static std::int64_t bytes_beside(const std::string& name, const auto& kept, const auto& bytes_of) {
+    std::int64_t total = 0;
+    for (const auto& [other, each] : kept) total += other == name ? 0 : std::invoke(bytes_of, each).size();
+    return total;
+  }
+
   void capture_bytes(const Sight& sight) {
     constexpr std::int64_t max_memory_bytes = std::int64_t{256} << 20;
     const std::string& name = translator.ledger()[sight.storage].name;
     const Bytes& bytes = sight.after.size() > 0 ? sight.after : sight.before;
-    std::int64_t total_bytes = bytes.size();
-    for (const auto& [other, each] : memory) total_bytes += other == name ? 0 : each.bytes.size();
+    const std::int64_t total_bytes = bytes.size() + bytes_beside(name, memory, &CapturedBytes::bytes);
     if (sight.offset_bytes == 0 && bytes.size() > 0 && total_bytes <= max_memory_bytes)
       memory[name] = {bytes, launches_};
   }
@@ -159,8 +165,8 @@ class Analysis::Process {
     constexpr std::int64_t max_captured_bytes = std::int64_t{1} << 30;
     const Ledger& ledger = translator.ledger();
     const auto keep = [&](const Resource& resource, const Image& image) {
-      std::int64_t total_bytes = image.bytes.size();
-      for (const auto& [name, each] : captures) total_bytes += name == resource.name ? 0 : each.image.bytes.size();
+      const auto bytes_of = [](const Capture& each) { return each.image.bytes; };
+      const std::int64_t total_bytes = image.bytes.size() + bytes_beside(resource.name, captures, bytes_of);
       if (image.empty() || total_bytes > max_captured_bytes) return;
       captures[resource.name] = {resource.name, resource.holds_bytes() ? "" : ledger[resource.storage].name, image,
                                  launches_, resource.storage};

@@ -71,6 +71,11 @@ class Desk {
     for (frame(); !done(); frame()) std::ignore = woken_.try_acquire_for(std::chrono::milliseconds(100));
   }
   void await_verdict() {
+    draw_until([&] { return bench().up_to_date() || bench().early_report() != nullptr; });
+  }
+  void await_findings() {
+    if (bench().up_to_date()) return;
+    std::ignore = woken_.try_acquire_for(std::chrono::milliseconds(100));
     draw_until([&] { return bench().up_to_date(); });
   }
   void await_pictures() {
@@ -109,6 +114,7 @@ void time_edits(Desk& desk, bool of_kernel) {
   Source source = desk.bench().document().source();
   const std::int64_t height = desk.bench().report()->checks[0].size.height;
   std::vector<double> times;
+  std::vector<double> causes;
   std::vector<double> runs;
   for (const auto first = Clock::now(); times.size() < 15 && seconds_since(first) < 1;) {
     if (of_kernel) boost::replace_first(source.text, "y + 0.5f", "y + 0.5f + x * 0");
@@ -117,10 +123,14 @@ void time_edits(Desk& desk, bool of_kernel) {
     desk.save(source.text);
     desk.await_verdict();
     times.push_back(seconds_since(start));
+    desk.await_findings();
+    causes.push_back(seconds_since(start));
     runs.push_back(desk.bench().report()->seconds);
     desk.await_pictures();
   }
-  print_timing(quantile(times, 0.5), fmt::format("{:.0f} ms in the worker", quantile(runs, 0.5) * 1000),
+  print_timing(quantile(times, 0.5),
+               fmt::format("findings after {:.0f} ms; {:.0f} ms in the worker", quantile(causes, 0.5) * 1000,
+                           quantile(runs, 0.5) * 1000),
                *desk.bench().report());
 }
 

@@ -110,6 +110,15 @@ TEST_F(PastALimit, AllocationsAreRefusedBeforeTheyAreTouched) {
               testing::HasSubstr("limit of 16 GiB"));
 }
 
+TEST_F(PastALimit, DataSetsCountTogether) {
+  const std::string shape = "{'descr': '<f4', 'fortran_order': False, 'shape': (1000000000,)}      ";
+  const std::string header = "\x93NUMPY\1\0"s + static_cast<char>(shape.size()) + '\0' + shape;
+  std::filesystem::resize_file(folder.write("a.npy", header), header.size() + 4'000'000'000);
+  const std::string five = times(5, "[data.d{}]\nfile = 'a.npy'\n");
+  EXPECT_THAT(texscope({"run", folder.write("a.toml", "format = 1\n" + five), "--device", "model"}).err,
+              testing::HasSubstr("limit of 16 GiB in all"));
+}
+
 TEST_F(PastALimit, ADivisionThatCCannotDoIsLocated) {
   EXPECT_TRUE(scenario_is_refused("[let]\nw = \"8 / (1 - 1)\"", "big.toml:3:10: division by zero"));
   EXPECT_TRUE(scenario_is_refused("[let]\nw = \"(1 << 31) % -1\"", "big.toml:3:18: the type's lowest value"));

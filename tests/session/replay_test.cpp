@@ -1,6 +1,7 @@
 // What a run makes of a device that disagrees with the model. A second model, with calls altered, plays the GPU.
 #include <gmock/gmock.h>
 
+#include "core/report/run_report.hpp"
 #include "core/session/engine.hpp"
 #include "tests/support/scenarios.hpp"
 
@@ -66,6 +67,30 @@ TEST(Replay, AWrongResultOfTheModelAloneIsANote) {
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_EQ(report.findings[0].id, "model-mismatch");
   EXPECT_EQ(report.findings[0].severity, Severity::note);
+}
+
+TEST(Replay, TellingTheVerdictFirstChangesNoFinding) {
+  for (const auto& [name, tells] : {std::pair{"pitch-ignored", true},
+                                    {"bgra-as-rgba", true},
+                                    {"default-min-filter", true},
+                                    {"pitched-2d", false},
+                                    {"array-freed-early", false}}) {
+    SCOPED_TRACE(name);
+    std::optional<Report> early;
+    Platform platform = model_platform();
+    platform.make_device = [&] { return std::make_unique<AlteredModel>([](const Event&) {}); };
+    platform.tell_verdict = [&](const Report& report) { early = report; };
+    const Report usual = run({.source = find_source(name)}, platform);
+    EXPECT_FALSE(early.has_value());
+    const Report late = run({.source = find_source(name), .verdict_first = true}, platform);
+    EXPECT_EQ(to_text(name, late), to_text(name, usual));
+    ASSERT_EQ(early.has_value(), tells);
+    if (!early) continue;
+    EXPECT_EQ(early->verdict, Verdict::fail);
+    EXPECT_THAT(early->findings, testing::IsEmpty());
+    EXPECT_TRUE(early->checks[0].actual().image == usual.checks[0].actual().image);
+    EXPECT_TRUE(late.checks[0].actual().image.empty());
+  }
 }
 
 TEST(Replay, TheRunEndsWhereTheContextIsLost) {

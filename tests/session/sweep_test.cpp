@@ -7,7 +7,9 @@
 #include <random>
 
 #include "core/base/error.hpp"
+#include "core/session/sweep_run.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/scenarios.hpp"
 
 namespace texscope {
 namespace {
@@ -93,6 +95,26 @@ TEST(Sweep, NamesTheProvenCauseOfEachPoint) {
   ASSERT_EQ(json["findings"].size(), 1U);
   EXPECT_EQ(json["findings"][0]["id"], "setting-ignored");
   EXPECT_EQ(json["findings"][0]["count"], 2);
+}
+
+TEST(Sweep, PointsThatRunSideBySideAreThoseOfSingleRuns) {
+  // Only some of the last one's points need GL.
+  const std::string with_gl =
+      test::replaced(std::string(packed_rows), "step = [",
+                     R"(step = [{call = "glBufferData", name = "b", bytes = 4, enabled = "w % 5 == 0"},)");
+  for (const std::string& text : {std::string(packed_rows), with_gl}) {
+    SweepRequest request{{"test", text}, parse_sweep("w=0..70")};
+    for (std::size_t done = 0; !request.range.values.empty(); request.range = rest_of(request.range, done)) {
+      const SweepChunk chunk = run_sweep(request, test::model_platform());
+      for (done = 0; const SweepPoint& point : chunk.points) {
+        ASSERT_EQ(point.value, request.range.values.at(done++));
+        const SweepPoint alone = run_sweep({request.source, {"w", {point.value}}}, test::model_platform()).points.at(0);
+        EXPECT_EQ(point.result, alone.result) << point.value;
+        EXPECT_EQ(point.message, alone.message);
+        EXPECT_EQ(point.result == PointResult::bad_input, point.value == 0) << point.message;
+      }
+    }
+  }
 }
 
 TEST(Sweep, CommandFindsTheWidthsThatWork) {

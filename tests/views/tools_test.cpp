@@ -1,5 +1,8 @@
 // Works the tools through the whole window.
+#include "core/base/parallel.hpp"
+#include "core/io/npy.hpp"
 #include "core/io/png.hpp"
+#include "core/run/patterns.hpp"
 #include "tests/support/window.hpp"
 #include "tests/views/viewer_screen.hpp"
 
@@ -57,6 +60,37 @@ TEST_F(ToolsTest, TwoDroppedFilesAreComparedAndTheCauseIsNamed) {
   EXPECT_THAT(replace_text("How far a value may be off, times", "300"), HasSubstr("The two match"));
   screen->click("Back to the scenario");
   EXPECT_THAT(settled(), Not(HasSubstr("meant.png")));
+}
+
+TEST(LongWork, EndsAtItsNextLoopOnceItIsStopped) {
+  std::stop_source source;
+  int loops = 0;
+  const auto work = [&] {
+    for (loops = 0; loops < 5; ++loops) {
+      parallel_for(64, 1, [&](std::int64_t, std::int64_t) {});
+      if (loops == 1) source.request_stop();
+    }
+  };
+  EXPECT_FALSE(run_until_stopped(source.get_token(), work));
+  EXPECT_EQ(loops, 2);
+  EXPECT_TRUE(run_until_stopped({}, work));
+  EXPECT_EQ(loops, 5);
+}
+
+TEST_F(ToolsTest, TheSearchForACauseCanBeStoppedAndTakenUpAgain) {
+  for (const int seed : {1, 2})
+    write_npy(folder.path(fmt::format("{}.npy", seed)),
+              make_pattern(Pattern::noise, {Scalar::f32, 4}, {1024, 1024}, seed));
+  start();
+  window->open_files({folder.path("1.npy"), folder.path("2.npy")});
+  do {
+    screen->frames(1);
+  } while (window->busy() && !screen->has_control("Give up the search"));
+  click_control("Give up the search");
+  screen->keep_shot("tool-stopped");
+  EXPECT_THAT(seen(), AllOf(HasSubstr("was stopped"), Not(HasSubstr("unexplained"))));
+  click_control("Compare the two, and");
+  EXPECT_THAT(seen(), HasSubstr("unexplained"));
 }
 
 TEST_F(ToolsTest, AComparisonIsExported) {

@@ -21,6 +21,18 @@ TEST_F(Window, FirstStartShowsAFailureWithItsCauseAndFix) {
   EXPECT_EQ(window->title(), "pitch-ignored*: Pass - texscope");
 }
 
+TEST_F(Window, AVerdictComesBeforeItsCause) {
+  const std::string large = with_variable(with_variable(built_in("bgra-as-rgba"), "w", 2048), "h", 2048);
+  start_on_file();
+  window->open_files({folder.write("large.toml", large)});
+  while (window->busy() && window->bench().early_report() == nullptr) screen->frames(1);
+  EXPECT_THAT(seen(), AllOf(HasSubstr("Fail"), HasSubstr("Looking for the cause"), HasSubstr("of 4,194,304 differ")));
+  screen->keep_shot("early-verdict");
+  settle();
+  EXPECT_THAT(seen(), AllOf(HasSubstr("channel-order"), Not(HasSubstr("Looking for"))));
+  EXPECT_EQ(window->bench().early_report(), nullptr);
+}
+
 TEST_F(Window, ShowsAFixAsCodeAndBesideTheFailure) {
   start({folder.write("mine.toml", replaced(pitched_copy, "src.pitch", "w * 4"))});
   click("As code");

@@ -52,6 +52,17 @@ TEST(WorkerProcess, PicturesOutliveIt) {
   EXPECT_TRUE(report.checks[0].expected.bytes == report.checks[0].model.image.bytes);
 }
 
+TEST(WorkerProcess, AnAnswerHasThePicturesThatCameWithItsVerdict) {
+  Report early;
+  const Response answer = Worker().ask(
+      RunRequest{.source = find_source("pitch-ignored"), .device = DeviceChoice::model, .verdict_first = true},
+      [&](Report report) { early = std::move(report); });
+  const auto& report = std::get<Report>(answer);
+  EXPECT_THAT(faults_of(report), testing::ElementsAre("row-pitch"));
+  ASSERT_FALSE(report.checks.at(0).model.image.empty());
+  EXPECT_EQ(early.checks.at(0).model.image.bytes.data(), report.checks[0].model.image.bytes.data());
+}
+
 /// Stops the worker, asks it something, and has `disturb` deal with it meanwhile.
 std::string failure_after(Worker& worker, const std::function<void(pid_t)>& disturb) {
   EXPECT_TRUE(passes(worker));
@@ -89,7 +100,8 @@ void expect_the_same_on_both_devices(Worker& worker, const Source& source) {
     return ids;
   };
   const auto run_on = [&](DeviceChoice device) {
-    const Response response = worker.ask(RunRequest{source, device, false});
+    const Response response =
+        worker.ask(RunRequest{.source = source, .device = device, .with_images = false, .verdict_first = true});
     if (const auto* failure = std::get_if<Failure>(&response)) throw std::runtime_error(failure->message);
     return std::get<Report>(response);
   };

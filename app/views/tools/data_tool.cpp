@@ -70,6 +70,7 @@ void DataTool::set_input(int side, std::optional<Input> input) {
   question_ = {.tolerance = question_.tolerance};
   guess_ = nullptr;
   result_ = {};
+  stopped_ = false;
   compare_.show(nullptr);
   compare_.reset();
 }
@@ -104,6 +105,7 @@ std::shared_ptr<const DataTool::Result> DataTool::update() {
   }
   if (files.empty() || (files.size() == 1 && !take_guess(files[0]))) return nullptr;
   question_.files = {files[0], files.size() == 2 ? files[1] : nullptr};
+  if (stopped_) return nullptr;
   auto result = result_.get(background_, question_, false,
                             [question = question_] { return or_problem([&] { return answer(question); }); });
   if (result && result->pictures != compare_.set()) compare_.show(result->pictures);
@@ -121,8 +123,9 @@ void DataTool::draw(ImRect region) {
   });
   cut_panel(region, ImGuiAxis_X, region.GetWidth() - 1.1F * side_width, "pictures", [&] {
     if (compare_.set()) return compare_.draw(true);
-    const char* const doing =
-        sides_[0].loaded && sides_[1].loaded ? "Comparing, and looking for the cause…" : "Reading…";
+    const char* const doing = stopped_                               ? "The comparison was stopped."
+                              : sides_[0].loaded && sides_[1].loaded ? "Comparing, and looking for the cause…"
+                                                                     : "Reading…";
     placeholder(result ? result->problem : sides_[0].input || sides_[1].input ? doing : invitation);
   });
   cut_panel(region, ImGuiAxis_Y, 0.66F * region.GetHeight(), "findings", [&] { draw_findings(result.get()); });
@@ -132,7 +135,17 @@ void DataTool::draw(ImRect region) {
     placeholder("Click a texel to see its values.");
   });
   dialog_.draw();
-  if (question_ != asked || (sides_[0].input && !result)) background_.note_waiting();
+  if (question_ != asked || (sides_[0].input && !result && !stopped_)) background_.note_waiting();
+}
+
+void DataTool::draw_progress() {
+  if (stopped_) {
+    stopped_ = !button("Compare", "Compare the two, and look for the cause");
+  } else if (result_.key() != question_ && button("Stop", "Give up the search for the cause")) {
+    stopped_ = true;
+    result_ = {};
+    compare_.show(nullptr);
+  }
 }
 
 void DataTool::draw_side(int index) {
@@ -198,7 +211,8 @@ void DataTool::draw_settings() {
 void DataTool::draw_findings(const Result* result) {
   const bool alone = question_.files[1] == nullptr;
   caption(alone && guess_ ? "Guesses" : "Findings");
-  if (result == nullptr) return;
+  if (!alone) draw_progress();
+  if (result == nullptr || stopped_) return;
   const std::vector<Finding>& findings = alone && guess_ ? guess_->guess.findings : result->findings;
   if (alone && guess_ && findings.empty()) {
     wrapped_text(guess_->problem.empty() ? "The file's own shape looks right. Add a second file to compare them."

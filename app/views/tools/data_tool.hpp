@@ -71,6 +71,7 @@ class DataTool {
   bool take_guess(const std::shared_ptr<const Loaded>& file);
   void draw_side(int index);
   void draw_settings();
+  void draw_progress();
   void draw_findings(const Result* result);
 
   Background& background_;
@@ -79,6 +80,7 @@ class DataTool {
   Latest<std::shared_ptr<const Loaded>, Guess> guessing_;
   std::shared_ptr<const Guess> guess_;
   Latest<Question, Result> result_;
+  bool stopped_ = false;  ///< The user has given up on this question.
   std::shared_ptr<const Result> shown_;
   CompareView compare_;
   std::set<std::string> open_pages_;
