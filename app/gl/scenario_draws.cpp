@@ -83,9 +83,11 @@ void ScenarioGl::perform(const GlDraw& call, const Context& context) {
   }
   glBindTextureUnit(unit, 0);
   glNamedFramebufferRenderbuffer(framebuffer_, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, spare_colour_);
-  // Mesa keeps the textures of its last draw, deleted or not, until the next. Large ones are worth another.
+  // Mesa keeps a finished draw's textures, deleted or not, until the next draw. Large ones are worth one.
   constexpr std::int64_t large_bytes = 16 << 20;
-  if (target.size_bytes >= large_bytes) glDrawArrays(GL_TRIANGLES, 0, 3);
+  if (target.size_bytes < large_bytes) return;
+  glFinish();
+  glDrawArrays(GL_TRIANGLES, 0, 3);
 }
 
 void ScenarioGl::perform(const GlDrawArrays& call, const Context& context) {

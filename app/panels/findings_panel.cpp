@@ -49,10 +49,7 @@ void FindingsPanel::draw() {
     ImGui::SetNextWindowScroll({0, 0});
   }
   if (ImGui::BeginChild("findings")) {
-    // Most causes follow their verdict at once, and a panel that changed for each of them would flicker.
-    if (bench_.early_report() == nullptr) no_verdict_at_ = ImGui::GetTime();
-    const bool awaited = report == nullptr || !bench_.running() || ImGui::GetTime() - no_verdict_at_ > 0.1;
-    if (bench_.early_report() != nullptr && awaited) {
+    if (bench_.shows_early_report()) {
       wrapped_text(bench_.running() ? "Looking for the cause..." : "The search for the cause was stopped.",
                    colors::muted);
       draw_checks(*bench_.early_report());

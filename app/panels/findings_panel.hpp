@@ -27,7 +27,6 @@ class FindingsPanel {
   std::function<void(const Fix&)> show_fix_;
   std::set<std::string> open_pages_;
   bool shows_assumed_ = false;
-  double no_verdict_at_ = 0;  ///< When there last was no early report.
   int opened_count_ = 0;
 };
 

@@ -65,4 +65,6 @@ TemporaryFolder::~TemporaryFolder() {
   close(lifeline_);
 }
 
+void lower_priority() { std::ignore = nice(10); }
+
 }  // namespace texscope

@@ -26,4 +26,7 @@ class TemporaryFolder {
   int lifeline_ = -1;  ///< The pipe whose closing tells it so.
 };
 
+/// For this thread, and the threads and processes that it then starts.
+void lower_priority();
+
 }  // namespace texscope

@@ -77,7 +77,7 @@ void CheckSheet::draw_tile(ViewContext& context, int index, const ImRect& box) {
   const int side = std::max(1, static_cast<int>(std::min(width - em(0.2F), panes.GetHeight())));
   Tile& tile = tiles_[index];
   const auto& thumbnails =
-      tile.thumbnails.get(context.background, {context.report, side}, false,
+      tile.thumbnails.get(context.background, {context.report_number, side}, false,
                           [report = context.report, index, side] { return reduce(report->checks[index], side); });
   for (std::size_t i = 0; thumbnails && i < tile.painters.size(); ++i) {
     const std::shared_ptr<const Patch>& patch = thumbnails->patches[i];

@@ -25,7 +25,7 @@ class CheckSheet {
   };
 
   struct Tile {
-    Latest<std::pair<std::shared_ptr<const Report>, int>, Thumbnails> thumbnails;
+    Latest<std::pair<int, int>, Thumbnails> thumbnails;
     std::array<Painter, 3> painters;
   };
 

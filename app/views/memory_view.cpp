@@ -212,7 +212,7 @@ void MemoryView::draw(ViewContext& context, bool with_keys) {
     chosen_row_bytes_ = 0;
     followed_history_ = nullptr;
   }
-  const Subject subject{context.report, storage_, context.selection.event};
+  const Subject subject{context.report_number, storage_, context.selection.event};
   if (as_picture_) return draw_picture(context, subject, with_keys);
   const auto answer = context.ask(outline_, subject, MemoryRequest{context.source, storage_, context.selection.event});
   if (const MemoryReport* memory = report_or_excuse(answer)) {
@@ -220,6 +220,13 @@ void MemoryView::draw(ViewContext& context, bool with_keys) {
     draw_caption(*memory);
     draw_bytes(context, subject, *memory);
   }
+}
+
+void MemoryView::forget() {
+  storage_ = Id::none;
+  outline_ = {};
+  window_ = {};
+  picture_ = {};
 }
 
 void MemoryView::draw_modes() {

@@ -12,13 +12,13 @@ class MemoryView {
 
   /// There has to be a report. `with_keys` is for the picture.
   void draw(ViewContext& context, bool with_keys);
-  /// The next storage is shown from its start.
-  void forget_place() { storage_ = Id::none; }
+  /// For another scenario, whose first storage is shown from its start, and never with this one's bytes.
+  void forget();
   bool shows_picture() const { return as_picture_; }
 
  private:
   /// Which bytes an answer is about.
-  using Subject = std::tuple<std::shared_ptr<const Report>, Id, std::int64_t>;
+  using Subject = std::tuple<int, Id, std::int64_t>;
 
   void draw_modes();
   void draw_row_length(const MemoryReport& memory);

@@ -21,7 +21,7 @@ void ViewContext::send(const Request& request, std::function<void(std::shared_pt
 std::shared_ptr<const Response> ViewContext::history() {
   const std::optional<Position> pinned = selection.bytes || !compare.set() ? std::nullopt : compare.view().pinned;
   if (!report || (!pinned && !selection.bytes)) return nullptr;
-  const HistoryKey key{report, selection.check, pinned, selection.bytes};
+  const HistoryKey key{report_number, selection.check, pinned, selection.bytes};
   const auto& answer =
       ask(history_, key, HistoryRequest{source, selection.check, pinned.value_or(Position{}), selection.bytes});
   return history_.key() == key ? answer : nullptr;

@@ -46,13 +46,14 @@ class ViewContext {
   Background background;
   CompareView compare;
   std::shared_ptr<const Report> report;
+  int report_number = 0;  ///< Stands for the report in a key, which would keep its pictures.
   std::shared_ptr<const Report> fixed;
   std::string fixed_label;
   Source source;
   Selection selection;
 
  private:
-  using HistoryKey = std::tuple<std::shared_ptr<const Report>, int, std::optional<Position>, std::optional<ByteSpan>>;
+  using HistoryKey = std::tuple<int, int, std::optional<Position>, std::optional<ByteSpan>>;
 
   void send(const Request& request, std::function<void(std::shared_ptr<const Response>)> deliver);
 

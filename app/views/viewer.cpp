@@ -162,11 +162,12 @@ void Viewer::show(std::shared_ptr<const Report> report, Source source) {
   const StorageRecord* storage = chosen ? context.storage(context.selection.storage) : nullptr;
   const CallRecord* call = chosen ? context.selected_call() : nullptr;
   const std::shared_ptr<const Report> previous = std::exchange(context.report, std::move(report));
+  ++context.report_number;
   context.source = std::move(source);
   const bool had_fixed = std::exchange(context.fixed, nullptr) != nullptr;
   context.selection = {.check = context.selection.check};
   if (!same) context.compare.reset();
-  if (!same) state_->memory.forget_place();
+  if (!same) state_->memory.forget();
   state_->shows_sheet = state_->shows_sheet && same;
   if (!context.report) return context.compare.show(nullptr);
 

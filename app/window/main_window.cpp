@@ -402,7 +402,7 @@ void MainWindow::draw_status_bar() {
 }
 
 void MainWindow::draw() {
-  bench_.requests.deliver();
+  bench_.deliver();
   live_.deliver();
   run_pressed(actions_);
   if (std::exchange(bench_.fields_outdated, false) && ImGui::GetIO().WantTextInput) {

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/platform/user.hpp"
+
 namespace texscope {
 namespace {
 
@@ -54,6 +56,7 @@ Response Requests::answer(const Request& request) try {
 }
 
 void Requests::serve() {
+  lower_priority();  // so that no frame waits for a core
   std::unique_lock lock(mutex_);
   while (!stopping_) {
     const auto next = std::ranges::find_if(jobs_, [](const auto& each) { return each.second.request.has_value(); });

@@ -84,7 +84,7 @@ void Workbench::replace_document(Document document) {
   fields_outdated = true;
   selected.reset();
   report_.reset();
-  early_report_.reset();
+  early_.reset();
   run_problem_.reset();
   watched_.clear();
   requests.drop(Lane::sweep);
@@ -146,7 +146,7 @@ void Workbench::show_snapshot() {
 void Workbench::present_snapshot(Report report) {
   ++revision_;
   report_ = std::make_shared<const Report>(std::move(report));
-  early_report_.reset();
+  early_.reset();
   reported_text_ = document_.text();
   reported_tables_ = tables_;
   run_problem_.reset();
@@ -240,17 +240,28 @@ void Workbench::run() {
   requests.ask(
       Lane::document, RunRequest{.source = source, .device = device_, .verdict_first = true},
       [this, source](Response response) { receive(std::move(response), source); },
-      [this, source](Report report) { receive_verdict(std::move(report), source); });
+      [this, source](Report report) {
+        early_ = {std::make_shared<const Report>(std::move(report)), source, std::chrono::steady_clock::now(),
+                  shows_early_report()};
+        run_problem_.reset();
+        if (early_->shown) show_early_report();
+      });
 }
 
 void Workbench::stop() {
   for (const Lane lane : {Lane::document, Lane::fix, Lane::fixed}) requests.drop(lane);
 }
 
-void Workbench::receive_verdict(Report report, const Source& source) {
-  early_report_ = std::make_shared<const Report>(std::move(report));
-  run_problem_.reset();
-  viewer.show(early_report_, source);
+void Workbench::deliver() {
+  constexpr std::chrono::milliseconds blink(100);
+  requests.deliver();
+  if (early_ && !early_->shown && (!report_ || !running() || std::chrono::steady_clock::now() - early_->since > blink))
+    show_early_report();
+}
+
+void Workbench::show_early_report() {
+  early_->shown = true;
+  viewer.show(early_->report, early_->source);
   // What is left of the last run is its words. Its pictures may be large, and it is no longer that of any text.
   reported_text_.clear();
   if (!report_) return;
@@ -268,7 +279,7 @@ void Workbench::receive(Response response, const Source& source) {
   }
   const bool first = report_ == nullptr;
   report_ = std::make_shared<const Report>(std::get<Report>(std::move(response)));
-  early_report_.reset();
+  early_.reset();
   reported_text_ = source.text;
   reported_tables_ = tables_;
   run_problem_.reset();

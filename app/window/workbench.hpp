@@ -24,6 +24,8 @@ class Workbench {
  public:
   Workbench(DeviceChoice device, const std::function<void()>& wake);
 
+  /// Takes in what the worker has answered. For each frame.
+  void deliver();
   /// Runs again if the scenario's file, or one that it reads, has changed. Returns whether one has.
   bool check_files();
 
@@ -68,8 +70,10 @@ class Workbench {
 
   /// The last run that gave a report, or null. It stays while later texts have a problem().
   const Report* report() const { return report_.get(); }
-  /// A later run whose checks have failed, and whose cause is not there yet; or null. The views already show it.
-  const Report* early_report() const { return early_report_.get(); }
+  /// A later run whose checks have failed, and whose cause is not there yet; or null.
+  const Report* early_report() const { return early_ ? early_->report.get() : nullptr; }
+  /// Most causes follow their verdict at once. So the views turn to it only when its cause keeps them waiting.
+  bool shows_early_report() const { return early_ && early_->shown; }
   /// The report, unless its places may no longer be the document's.
   const Report* fitting_report() const;
   /// Whether the report is of exactly this text.
@@ -99,12 +103,19 @@ class Workbench {
   bool fields_outdated = false;
 
  private:
+  struct EarlyReport {
+    std::shared_ptr<const Report> report;
+    Source source;
+    std::chrono::steady_clock::time_point since;
+    bool shown = false;
+  };
+
   ViewerHost host(const std::function<void()>& wake);
   void replace_document(Document document);
   void take_in_text();
   void changed();
   void present_snapshot(Report report);
-  void receive_verdict(Report report, const Source& source);
+  void show_early_report();
   void receive(Response response, const Source& source);
   void request_fixed();
   void watch_files();
@@ -117,7 +128,7 @@ class Workbench {
   bool shows_fixed_ = false;
   std::vector<std::string> awaits_trust_;
   std::shared_ptr<const Report> report_;
-  std::shared_ptr<const Report> early_report_;
+  std::optional<EarlyReport> early_;
   std::string reported_text_;
   std::vector<std::string> reported_tables_;
   std::vector<std::string> tables_;

@@ -21,6 +21,8 @@ class Storage {
   static Storage sharing(Bytes bytes);
 
   const Bytes& bytes() const { return bytes_; }
+  /// Whether they are still the zeros that it began with.
+  bool untouched() const { return untouched_; }
   /// Data is shared with the scenario until it is first written.
   std::byte* writable();
   /// The same, for a driver, which will write the region on one thread.

@@ -60,7 +60,8 @@ bool covers(const Region& region, const Storage& storage) {
 
 /// A first copy of one whole storage to another moves nothing: they share the bytes until either is written.
 bool share(Storage& target, const Region& to, Storage& source, const Region& from) {
-  if (to.empty() || !covers(to, target) || !covers(from, source) || target.defined.contains(0, 1)) return false;
+  if (to.empty() || !covers(to, target) || !covers(from, source)) return false;
+  if (!target.untouched() && target.defined.contains(0, 1)) return false;
   target = Storage::sharing(source.bytes());
   target.defined = std::move(source.defined);
   source = target;

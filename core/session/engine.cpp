@@ -51,6 +51,14 @@ Verdict verdict_of(const Trial& trial, std::span<const Finding> findings) {
   return !checks_the_result(trial.scenario) || trial.needs_gpu ? Verdict::unchecked : Verdict::pass;
 }
 
+/// Answers that came out the same become one, which is then kept and sent once.
+void merge_images(CheckResult& check) {
+  std::vector<Image*> images = {&check.model.image, &check.gl.image};
+  if (check.cuda) images.push_back(&check.cuda->image);
+  for (Image* image : images)
+    *image = **std::ranges::find_if(images, [&](const Image* other) { return *other == *image; });
+}
+
 /// A trial with the GPU's answers in its checks, and its events as the GPU saw them.
 struct GpuRun {
   Trial trial;
@@ -60,6 +68,7 @@ struct GpuRun {
 GpuRun run_on_gpu(const Trial& modelled, const std::optional<Crash>& crash, const Platform& platform) {
   GpuRun real{modelled};
   real.events = crash ? replay_crash(real.trial, platform, *crash) : replay_on_device(real.trial, platform);
+  std::ranges::for_each(real.trial.checks, merge_images);
   return real;
 }
 
@@ -92,14 +101,6 @@ bool is_harmless(std::span<const Event> events) {
                              [](const Event& event) { return event.outcome.ok() && event.outcome.undefined.empty(); });
 }
 
-/// Answers that came out the same become one, which is then kept and sent once.
-void merge_images(CheckResult& check) {
-  std::vector<Image*> images = {&check.model.image, &check.gl.image};
-  if (check.cuda) images.push_back(&check.cuda->image);
-  for (Image* image : images)
-    *image = **std::ranges::find_if(images, [&](const Image* other) { return *other == *image; });
-}
-
 /// Fills in all that follows from the trial and the findings so far.
 void sum_up(const Trial& trial, bool with_images, const Platform& platform, Report& report) {
   report.verdict = verdict_of(trial, report.findings);
@@ -110,7 +111,7 @@ void sum_up(const Trial& trial, bool with_images, const Platform& platform, Repo
   }
   report.gl_renderer = platform.gl_renderer();
   report.checks = trial.checks;
-  std::ranges::for_each(report.checks, with_images ? merge_images : drop_images);
+  if (!with_images) std::ranges::for_each(report.checks, drop_images);
   report.arguments = trial.trace.arguments;
   report.kernels = trial.trace.kernels;
 }
@@ -137,6 +138,7 @@ Report run(const RunRequest& request, const Platform& platform) {
     modelled = model(try_possibilities(request.source, modelled.scenario.observed, platform, report));
     report.possibility_text = modelled.scenario.source.text;
   }
+  std::ranges::for_each(modelled.checks, merge_images);
   const bool cause_last =
       request.verdict_first && modelled.checks_fail() && (!platform.make_device || is_harmless(modelled.trace.events));
   if (!cause_last) report.findings = diagnose(modelled, platform, request.prove_fixes);
