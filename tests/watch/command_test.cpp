@@ -6,7 +6,7 @@
 #include "core/io/npy.hpp"
 #include "core/snapshot/snapshot.hpp"
 #include "tests/support/gpu.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/window.hpp"
 #include "tests/watch/recordings.hpp"
 
 namespace texscope::test {
@@ -97,8 +97,8 @@ TEST(WatchCommand, ReportsTheCauseTheLineAndTheNumbers) {
   EXPECT_EQ(replay("cuda13.upload_pitch.fixed").status, 0);
 }
 
-TEST(WatchCommand, ComparesAResourceWithAFile) {
-  const Folder folder;
+/// What the program `upload_pitch` uploads, as ramp.npy, and upside down as flipped.npy.
+void write_ramps(const Folder& folder) {
   const Image ramp = Image::zeroed({Scalar::f32}, {100, 20});
   const Image flipped = Image::zeroed(ramp.type, ramp.size);
   for (std::int64_t i = 0; i < ramp.size.count(); ++i) {
@@ -107,6 +107,11 @@ TEST(WatchCommand, ComparesAResourceWithAFile) {
   }
   write_npy(folder.path("ramp.npy"), ramp);
   write_npy(folder.path("flipped.npy"), flipped);
+}
+
+TEST(WatchCommand, ComparesAResourceWithAFile) {
+  const Folder folder;
+  write_ramps(folder);
   for (const std::string name : {"out", "texture", "image"}) {
     EXPECT_EQ(replay("cuda13.upload_pitch.fixed", {"--expect", name + "=" + folder.path("ramp.npy")}).status, 0)
         << name;
@@ -192,6 +197,27 @@ TEST(WatchOnTheGpu, WarnsBeforeACrashAndFollowsChildProcesses) {
       texscope({"watch", "--", "sh", "-c", R"("$0" upload_pitch fault; "$0" pointer_as_array fault; echo after >&2)",
                 faults_program()});
   EXPECT_THAT(output.err, ContainsRegex("may crash.*after.*\\[row-pitch\\]"));
+}
+
+TEST(WatchOnTheGpu, ComparesAResourceWithAFile) {
+  REQUIRE_GPU();
+  const Folder folder;
+  write_ramps(folder);
+  const auto expecting = [&](const char* file) {
+    return texscope({"watch", "--expect", "out=" + folder.path(file), "--", faults_program(), "upload_pitch", "fixed"});
+  };
+  EXPECT_EQ(expecting("ramp.npy").status, 0);
+  EXPECT_THAT(expecting("flipped.npy").err, HasSubstr("error [flip]"));
+}
+
+TEST_F(Window, OnTheGpuOpensAWatchedProgramsFindings) {
+  REQUIRE_GPU();
+  start();
+  click("File");
+  click("Watch a program...");
+  fill("The command", faults_program() + " upload_pitch fault");
+  screen->keep_shot("watch-live");
+  EXPECT_THAT(seen(), AllOf(HasSubstr("row-pitch"), HasSubstr("cuda_cases.cu")));
 }
 
 TEST(WatchOnTheGpu, CapturesAChosenLaunch) {
