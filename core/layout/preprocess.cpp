@@ -30,11 +30,26 @@ std::size_t length_through(std::string_view text, std::string_view end, std::siz
   return at == std::string_view::npos ? text.size() : at + end.size();
 }
 
+/// The length of a backslash that ends a line, with the line break, or 0. Compilers allow spaces between the two.
+std::size_t splice_length(std::string_view text) {
+  if (!text.starts_with('\\')) return 0;
+  const std::size_t end = text.find_first_not_of(" \t\r\f\v", 1);
+  return end != std::string_view::npos && text[end] == '\n' ? end + 1 : 0;
+}
+
+/// Lines are joined before comments are sought, so a backslash carries one on to the next line.
+std::size_t line_comment_length(std::string_view text) {
+  std::size_t length = 2;
+  while (length < text.size() && text[length] != '\n')
+    length += std::max<std::size_t>(splice_length(text.substr(length)), 1);
+  return length;
+}
+
 /// The length of a comment or a joined line at the start of `text`, or 0.
 std::size_t blank_length(std::string_view text) {
   if (text.starts_with("/*")) return length_through(text, "*/", 2);
-  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
-  if (text.starts_with("\\\n") || text.starts_with("\\\r\n")) return length_through(text, "\n", 0);
+  if (text.starts_with("//")) return line_comment_length(text);
+  if (const std::size_t splice = splice_length(text); splice > 0) return splice;
   // Outside comments and strings, bytes past ASCII are byte-order marks and the no-break spaces of web pages.
   const auto first = static_cast<unsigned char>(text[0]);
   return first != '\n' && (first <= ' ' || first > '~') ? 1 : 0;
@@ -48,7 +63,7 @@ std::size_t token_length(std::string_view text) {
   }
   if (text[0] == '"' || text[0] == '\'') {
     while (length < text.size() && text[length] != text[0] && text[length] != '\n') {
-      length += text[length] == '\\' ? 2 : 1;
+      length += text[length] == '\\' ? std::max<std::size_t>(splice_length(text.substr(length)), 2) : 1;
     }
     return length >= text.size() ? text.size() : length + (text[length] == '\n' ? 0 : 1);
   }

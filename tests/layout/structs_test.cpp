@@ -48,6 +48,15 @@ TEST(Structs, MatchNvcc) {
   }
 }
 
+TEST(Structs, ABackslashCarriesACommentOn) {
+  for (const char* end : {"\\\n", "\\\r\n", "\\ \t\n", "\\\\\n", "\\\n float more; \\\n"}) {
+    const std::string source = fmt::format("struct S {{ float a; // C:{} double b;\n char c; }};", end);
+    EXPECT_THAT(offsets(only_struct_of(source), &StructField::offset_bytes), ElementsAre(0, 4)) << source;
+  }
+  EXPECT_EQ(only_struct_of("struct S { float a; // C:\\tmp\n float b; // \\\n\n float c; };").size_bytes, 12);
+  EXPECT_EQ(only_struct_of("#define N 2 \\ \n + 1\nauto s = \"\\\r\n/*\";\nstruct S { char a[N]; };").size_bytes, 3);
+}
+
 TEST(Structs, ReadsAHeaderAsPeopleSaveIt) {
   const StructLayout layout = only_struct_of(
       "\xEF\xBB\xBF#ifndef S_H\r\n#define S_H\r\n#include <glm/glm.hpp>\r\n"
