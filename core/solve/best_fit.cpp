@@ -177,6 +177,40 @@ std::vector<Fit> extend(const Fit& start, const Mistakes& mistakes, const View& 
   return fits;
 }
 
+/// Where most values are exactly right, nothing blurred the data. A fit then has to keep them, and mend another.
+bool respects_exact_values(const View& predicted, const Problem& problem) {
+  if (!problem.aligned() || problem.source.scalar != problem.target.scalar) return true;
+  const std::vector<double> values = predicted.gather(problem.probes);
+  std::size_t right = 0;
+  std::size_t spoiled = 0;
+  bool mends = false;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto is_right = [&](double value) { return problem.source.slack.admits(value, problem.wanted[i]); };
+    if (is_right(problem.given[i])) {
+      ++right;
+      spoiled += is_right(values[i]) || is_unknown(values[i]) ? 0 : 1;
+    } else {
+      mends = mends || is_right(values[i]);
+    }
+  }
+  return 2 * right <= values.size() || (mends && 2 * spoiled <= right);
+}
+
+/// A mistake must not gain just by leaving the wrong values open: it has to beat the source where it predicts any.
+bool beats_source(const Fit& fit, const Problem& problem, const Scorer& scorer) {
+  const View& source = problem.source;
+  const View predicted = apply_all(fit.chain, source);
+  if (predicted.shape != source.shape) return true;
+  if (!respects_exact_values(predicted, problem)) return false;
+  const View masked = source.with([&](std::span<const Index> indices, double* values) {
+    Batch<double> guessed;
+    predicted.gather(indices, guessed.data());
+    source.gather(indices, values);
+    for (std::size_t i = 0; i < indices.size(); ++i) values[i] = is_unknown(guessed[i]) ? unknown : values[i];
+  });
+  return fit.residual < required_gain * scorer.residual(masked);
+}
+
 bool comparable(Shape source, Shape target) {
   constexpr Index min_side = 8;
   const auto is_picture = [](Shape shape) {
@@ -193,7 +227,9 @@ std::optional<Fit> best_fit(const Problem& problem) {
   const double plain = scorer.residual(problem.source);
   Fit best{{}, plain, plain};
   const auto consider = [&](const std::vector<Fit>& fits, double to_beat) {
-    if (!fits.empty() && fits.front().residual < std::min(required_gain * to_beat, best.residual)) best = fits.front();
+    if (!fits.empty() && fits.front().residual < std::min(required_gain * to_beat, best.residual) &&
+        beats_source(fits.front(), problem, scorer))
+      best = fits.front();
   };
   const Fit none = best;
   const Mistakes simple = list_simple(problem, true);

@@ -277,6 +277,11 @@ void list_blank_ends(const Problem& problem, Mistakes& out) {
   if (problem.target.length != problem.target.shape.count()) return;
   const Whole whole{problem.target.shape, problem.value_bytes};
   const Filled filled = measure_filled(problem);
+  // Any last texel holds one value. Unless that is zero, it takes two to show a fill.
+  if (filled.values > whole.shape.count() - 2 * whole.shape.channels &&
+      (whole.shape.rows() == 1 || filled.row_values > whole.shape.row() - whole.shape.channels) &&
+      std::ranges::any_of(filled.blank, [](double value) { return value != 0; }))
+    return;
   const std::vector<Kept> bounds = bounds_around(filled, whole);
   for (std::size_t i = 0; i < bounds.size(); ++i)
     out.push_back(cut_mistake(bounds[i], whole, filled.blank, static_cast<int>(i)));

@@ -133,6 +133,37 @@ void Judge::add_probes(std::span<const Index> places) {
   facts_.insert(facts_.begin(), facts.begin(), facts.end());
 }
 
+Judge::Gain Judge::gain_of(std::span<const double> predicted) const {
+  Gain gain;
+  std::vector<double> first_gained(actual_.shape.channels, unknown);
+  for (std::size_t i = 0; i < predicted.size(); ++i) {
+    const Probe& probe = facts_[i];
+    if (is_unknown(predicted[i])) continue;
+    const double own = expected_.slack.admits(predicted[i], probe.actual) ? 0 : std::abs(predicted[i] - probe.actual);
+    const double plain = probe.wrong ? std::fmin(std::abs(probe.expected - probe.actual), HUGE_VAL) : 0;
+    gain.own_error += own;
+    gain.plain_error += plain;
+    if (own >= plain) continue;
+    double& first = first_gained[probes_[i] % actual_.shape.channels];
+    if (is_unknown(first)) first = probe.actual;
+    gain.any = true;
+    gain.varied = gain.varied || !same(first, probe.actual);
+  }
+  return gain;
+}
+
+bool Judge::damage_recurs() const {
+  Index first = actual_.length;
+  Index last = 0;
+  for (std::size_t i = 0; i < probes_.size(); ++i) {
+    if (facts_[i].wrong) std::tie(first, last) = std::pair(std::min(first, probes_[i]), std::max(last, probes_[i]));
+  }
+  for (std::size_t i = 0; i < probes_.size(); ++i) {
+    if (!facts_[i].wrong && probes_[i] > first && probes_[i] < last) return true;
+  }
+  return false;
+}
+
 std::optional<double> Judge::weigh(const View& predicted, int causes, bool only_bounds) const {
   if (predicted.shape != actual_.shape || predicted.length != actual_.length || predicted.slack.absolute > max_slack_) {
     return std::nullopt;
@@ -142,6 +173,12 @@ std::optional<double> Judge::weigh(const View& predicted, int causes, bool only_
     return !is_unknown(probe.expected) && predicted.slack.admits(probe.expected, probe.actual);
   };
   if (causes > 1 && std::ranges::all_of(facts_, fits_anyway)) return std::nullopt;
+  // A ramp that is off by a constant is also one that was reversed and negated.
+  const auto off_alike = [&](const Probe& probe) {
+    return expected_.slack.admits(probe.expected + (facts_[0].actual - facts_[0].expected), probe.actual);
+  };
+  if (causes > 1 && std::isfinite(facts_[0].actual - facts_[0].expected) && std::ranges::all_of(facts_, off_alike))
+    return std::nullopt;
   const std::vector<double> values = predicted.gather(probes_);
   const Index channels = actual_.shape.channels;
   // Places that the prediction leaves open are blank if each channel holds one value there.
@@ -161,6 +198,13 @@ std::optional<double> Judge::weigh(const View& predicted, int causes, bool only_
     open_and_wrong += probe.wrong ? 1 : 0;
     stray += same(usual, probe.actual) ? 0 : 1;
   }
+  const Gain gain = gain_of(values);
+  // Rounding may leave a prediction about as far off as the expected data is. Beyond that, "equal" says more.
+  if (gain.own_error > 2 * gain.plain_error) return std::nullopt;
+  // Two mistakes that cancel out only move a gap or a blank about, which fits any damage there.
+  if (causes > 1 && !gain.varied) return std::nullopt;
+  // On a ramp of integers, half a texel rounds to a whole one. What needs no rounding is the better explanation.
+  const double sharpness = gain.own_error > 0 ? 1 - 0.6 * std::min(gain.own_error / gain.plain_error, 0.5) : 1;
   double bits = 0;
   double not_blank = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
@@ -180,16 +224,16 @@ std::optional<double> Judge::weigh(const View& predicted, int causes, bool only_
   // Two causes have so many ways to fit a corner of the data that they must account for more of it.
   const bool broad = causes == 1 ? known >= 1.0 / 20 : known >= 0.2 || (known >= 0.1 && bits >= 8 * convincing_bits);
   if (only_bounds) return convincing && all_wrong_where_open && broad ? std::optional(known) : std::nullopt;
+  // In flat data a mistake shows only by its gaps. They must be wrong, and recur: one gap fits any damage there.
+  if (!gain.any && !(all_wrong_where_open && damage_recurs())) return std::nullopt;
   if (stray == 0) {
-    // One wrong value is no pattern, wherever a mistake would leave a gap.
-    if (open > 0 && open <= static_cast<double>(channels) && bits == 0 && all > 16) return std::nullopt;
     const bool enough = convincing || not_blank >= (causes > 1 ? 12 : 8) || (causes == 1 && known >= 0.5);
-    return enough ? std::optional(known + 0.9 * (1 - known)) : std::nullopt;
+    return enough ? std::optional(sharpness * (known + 0.9 * (1 - known))) : std::nullopt;
   }
   const bool enough =
       (convincing && (broad || (causes == 1 && bits >= 4 * convincing_bits))) ||
       (causes == 1 && known >= 0.5 && (bits >= convincing_bits / 2 || (all_wrong_where_open && bits > 0)));
-  return enough ? std::optional(known) : std::nullopt;
+  return enough ? std::optional(sharpness * known) : std::nullopt;
 }
 
 bool Judge::verify(const View& predicted) {

@@ -35,7 +35,18 @@ class Judge {
     double step = 0;  ///< From the texel before.
   };
 
+  /// What a prediction says beyond "they are equal", at the probes that it doesn't leave open.
+  struct Gain {
+    double plain_error = 0;  ///< Of the expected data, summed.
+    double own_error = 0;    ///< Of the prediction, where only its wider slack admits the value.
+    bool any = false;        ///< It comes nearer to some wrong value than the expected one is.
+    bool varied = false;     ///< Those values are not all one texel.
+  };
+
   void add_probes(std::span<const Index> places);
+  Gain gain_of(std::span<const double> predicted) const;
+  /// Whether right values lie between the wrong ones.
+  bool damage_recurs() const;
 
   View expected_;
   View actual_;

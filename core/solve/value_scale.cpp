@@ -108,6 +108,8 @@ std::optional<Line> fit_line(std::span<const double> from, std::span<const doubl
 
 void add_fitted_line(const Problem& problem, std::optional<Line> line, int rarity, Mistakes& out) {
   if (!line || !std::isnormal(line->scale) || std::abs(line->scale - 1) < 0.01) return;
+  // Small integers read as floats lie on a line too, and no program scales them back.
+  if (std::abs(line->scale) > 1e30) return;
   const double spread = std::abs(line->scale) * (problem.source_range.high - problem.source_range.low);
   const double precision = problem.target.scalar == Scalar::f16 ? 1e-3 : 1e-6;
   const double rounding = problem.target_is_levels() ? 1 : precision * (spread + std::abs(line->bias));

@@ -123,6 +123,57 @@ TEST(Causes, LocalDamageIsUnexplainedAndLocated) {
                                 fact("min_y", 29))));
 }
 
+double counted(Position at, int) { return static_cast<double>(index_of(at, size) + 1); }
+
+TEST(Causes, ARampOfIntegersShiftsByWholeTexels) {
+  for (const std::int64_t by : {-1, 1}) {
+    const Image shifted = painted({i32, 1}, size, [=](Position at, int c) {
+      return counted({std::clamp<std::int64_t>(at.x + by, 0, size.width - 1), at.y}, c);
+    });
+    EXPECT_THAT(solve(painted({i32, 1}, size, counted), shifted, {}),
+                ElementsAre(cause("offset", fact("offset_x_texels", by))));
+  }
+}
+
+TEST(Causes, WhatSaysLittleMoreThanEqualIsNoCause) {
+  for (const auto& [expected, wrong] : {std::pair(painted({i32, 1}, {256, 1, 1}, counted), 0.0),
+                                        {painted({f32, 1}, {100, 60, 1}, scene), 0.0},
+                                        {painted({f32, 4}, size, scene), 7.0}}) {
+    const Image actual = painted(expected.type, expected.size,
+                                 [&](Position at, int c) { return at == Position{} ? wrong : expected.value(at, c); });
+    EXPECT_THAT(solve(expected, actual, {}), ElementsAre(cause("unexplained"))) << name_of(expected.type);
+  }
+  EXPECT_THAT(solve(parse_numbers("1 2 3", "").image, parse_numbers("1 2 4", "").image, {}),
+              ElementsAre(cause("unexplained")));
+  EXPECT_THAT(solve(parse_numbers("3 1 5000 0.001 2", "").image, parse_numbers("3 1 5000 0.009 2", "").image, {}),
+              ElementsAre(cause("unexplained")));
+}
+
+TEST(Causes, DamageToTrivialDataGetsNoCause) {
+  using Paint = std::function<double(Position, int)>;
+  const Paint ones = [](Position, int) { return 1; };
+  const Paint checkers = [](Position at, int) { return (at.x / 4 + at.y / 4) % 2; };
+  const auto zeroed = [](const Paint& paint, bool (*where)(Position)) {
+    return std::pair<Paint, Paint>(paint, [=](Position at, int c) { return where(at) ? 0 : paint(at, c); });
+  };
+  int number = 0;
+  for (const auto& [expected, actual] : {
+           zeroed(ones, [](Position at) { return at.y == 15; }),
+           zeroed(ones, [](Position at) { return at.y == 0; }),
+           zeroed(ones, [](Position at) { return at.x == 17; }),
+           zeroed(counted, [](Position at) { return at.x % 2 == 1; }),
+           zeroed(counted, [](Position at) { return at.x == 0; }),
+           zeroed(checkers, [](Position at) { return at.x < 4 && at.y / 4 == 1; }),
+           {counted, [](Position at, int c) { return counted(at, c) + 0.125; }},
+           {counted, [](Position at, int c) { return at == Position{39, 29} ? -7 : counted(at, c); }},
+       }) {
+    EXPECT_THAT(solve(painted({f32, 1}, size, expected), painted({f32, 1}, size, actual), {}),
+                ElementsAre(cause("unexplained")))
+        << number;
+    ++number;
+  }
+}
+
 TEST(Causes, AFlatCornerInCommonIsNoBound) {
   const auto with_corner = [](int first_channel) {
     return painted({f32, 4}, size, [=](Position at, int c) {
