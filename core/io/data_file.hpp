@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <vector>
 
 #include "core/compare/compare.hpp"
 #include "core/formats/image.hpp"
@@ -18,6 +19,8 @@ struct DataFile {
   DataFormat format = DataFormat::npy;
   /// How far the values may lie from those that were saved, as with printed digits.
   Tolerance precision;
+  /// What else text may mean: a first row or column that counts, say, may be data or not. The file beside it can tell.
+  std::vector<DataFile> other_readings;
 };
 
 /// The content tells the format. What is neither a known format nor text is a raw dump, as is all that is named .raw or

@@ -60,31 +60,81 @@ std::optional<Number> parse_number(std::string_view word) {
   return number;
 }
 
-/// Commas are decimal where something else parts the cells, as in a spreadsheet's export in much of Europe.
-bool has_decimal_commas(std::string_view text) {
-  bool any = false;
-  for (std::size_t at = text.find(','); at != npos; at = text.find(',', at + 1)) {
-    if (at == 0 || at + 1 == text.size() || !is_digit(text[at - 1]) || !is_digit(text[at + 1])) continue;
-    const std::size_t start = text.find_last_not_of("0123456789", at - 1);
-    const std::size_t end = text.find_first_not_of("0123456789", at + 1);
-    const bool quoted = end != npos && text[end] == '"';
-    // In 1.234,5; the point groups thousands, and the cell is then refused as no number.
-    if (start != npos && text[start] == '.') {
-      const std::size_t before = text.find_last_not_of("0123456789.-", start);
-      if ((end != npos && text[end] == ';') || (before != npos && text[before] == ';')) return true;
-    }
-    if (start != npos && is_one_of(text[start], ".,[({")) return false;
-    if (end != npos && is_one_of(text[end], ".,])}")) return false;
-    any = any || quoted || (start != npos && is_one_of(text[start], ";\t|")) ||
-          (end != npos && is_one_of(text[end], ";\t|"));
+/// 2027-01-04 or 4-1-2027, also with points.
+bool is_date(std::string_view word) {
+  const std::size_t first = word.find_first_not_of("0123456789");
+  const std::size_t second = word.find_last_not_of("0123456789");
+  if (first == 0 || first == npos || second - first < 2 || second - first > 3 || word[first] != word[second] ||
+      !is_one_of(word[first], "-.") || !is_digit(word[first + 1]) || !is_digit(word[second - 1]))
+    return false;
+  const auto [day, year] = std::minmax({first, word.size() - second - 1});
+  return year == 4 && day >= 1 && day <= 2;
+}
+
+/// Negative numbers that fill their fields run together, as in -11.00-12.00. Empty for any other word.
+std::vector<Number> parse_glued(std::string_view word) {
+  std::vector<Number> numbers;
+  if (is_date(word)) return {};
+  while (!word.empty()) {
+    std::size_t end = word.find('-', 1);
+    while (end != npos && is_one_of(word[end - 1], "eEpP")) end = word.find('-', end + 1);
+    const std::optional<Number> number = parse_number(word.substr(0, end));
+    // The month of 2027-01 is no negative number.
+    if (!number || (number->integer && word.starts_with("-0") && end > 2 && word.size() > 2)) return {};
+    numbers.push_back(*number);
+    word.remove_prefix(std::min(end, word.size()));
   }
-  return any;
+  return numbers;
+}
+
+/// What a comma between digits stands for.
+enum class Commas : std::uint8_t { separators, decimal, in_doubt };
+
+/// Commas are decimal where something else parts the cells, as in a spreadsheet's export in much of Europe. Between
+/// spaces and line breaks, 3,5 may as well be two integers, so there the digits have to tell.
+Commas meaning_of_commas(std::string_view text) {
+  bool cells = false;
+  bool spaced = false;     // Two in one line.
+  bool fractions = false;  // As in 1,05 and 1,5e3.
+  bool integers = false;   // As in 1,-5 and 01,05.
+  bool long_and_even = true;
+  std::size_t count = 0;
+  std::size_t last_end = 0;
+  std::size_t last_digits = 0;
+  for (std::size_t at = text.find(','); at != npos; at = text.find(',', at + 1)) {
+    if (at == 0 || at + 1 == text.size() || !is_digit(text[at - 1])) continue;
+    integers = integers || text[at + 1] == '-';
+    if (!is_digit(text[at + 1])) continue;
+    const std::size_t start = text.find_last_not_of("0123456789", at - 1);
+    const std::size_t end = std::min(text.find_first_not_of("0123456789", at + 1), text.size());
+    const char before = start == npos ? '\n' : text[start];
+    const char after = end == text.size() ? '\n' : text[end];
+    // In 1.234,5; the point groups thousands, and the cell is then refused as no number.
+    if (before == '.') {
+      const std::size_t cell = text.find_last_not_of("0123456789.-", start);
+      if (after == ';' || (cell != npos && text[cell] == ';')) return Commas::decimal;
+    }
+    if (is_one_of(before, ".,[({") || is_one_of(after, ".,])}")) return Commas::separators;
+    cells = cells || is_one_of(before, ";\t|") || is_one_of(after, ";\t|\"");
+    const std::size_t digits = end - at - 1;
+    spaced = spaced || (count > 0 && text.substr(last_end, at - last_end).find_first_of("\r\n,=:") == npos);
+    fractions = fractions || (digits > 1 && text[at + 1] == '0') || is_one_of(after, "eE");
+    integers = integers || (text[start + 1] == '0' && start + 2 < at);
+    long_and_even = long_and_even && digits >= 4 && (count == 0 || digits == last_digits);
+    last_digits = digits;
+    last_end = end;
+    ++count;
+  }
+  if (cells) return Commas::decimal;
+  if (integers || 2 * static_cast<std::size_t>(std::ranges::count(text, '.')) >= count) return Commas::separators;
+  if (fractions || (spaced && long_and_even)) return Commas::decimal;
+  return spaced ? Commas::in_doubt : Commas::separators;
 }
 
 class Scanner {
  public:
   Scanner(std::string_view text, std::string_view source)
-      : text_(text), source_(source), decimal_commas_(has_decimal_commas(text)) {}
+      : text_(text), source_(source), commas_(meaning_of_commas(text)) {}
 
   std::vector<Line> scan() {
     while (at_ < text_.size()) step();
@@ -154,13 +204,10 @@ class Scanner {
     const std::optional<std::size_t> next = after_label_mark(end);
     if (!next) return false;
     name_ = text_.substr(at_, end - at_);
-    if (!line_.labelled) {
-      for (std::size_t i = 0; i < name_.size(); ++i) {
-        if (!is_digit(name_[i]) || (i > 0 && std::isalnum(static_cast<unsigned char>(name_[i - 1])) != 0)) continue;
-        std::from_chars(name_.data() + i, name_.data() + name_.size(), line_.label.emplace_back());
-      }
-    }
-    if (open_.size() == 1 && !line_.labelled && !line_.words.empty()) {
+    if (line_.title.empty()) line_.title = name_;
+    const bool ends_sentence = open_.size() == 1 && !line_.labelled && !line_.words.empty() && !line_.starts_as_row;
+    if (!line_.labelled) read_indices(ends_sentence);
+    if (ends_sentence) {
       line_.values.clear();
       line_.words.clear();
       line_.after_words = 0;
@@ -172,10 +219,30 @@ class Scanner {
     return true;
   }
 
+  /// The numbers in the label, after those of the sentence that it ends: `block 1 thread 3:`.
+  void read_indices(bool ends_sentence) {
+    const char* last = name_.data() + name_.size();
+    for (const char* at = name_.data(); at < last;) {
+      const bool in_name = at > name_.data() && std::isalnum(static_cast<unsigned char>(at[-1])) != 0;
+      const char* digit = at + (*at == '-' && at + 1 < last ? 1 : 0);
+      at = in_name || !is_digit(*digit) ? at + 1 : std::from_chars(at, last, line_.label.emplace_back()).ptr;
+    }
+    if (name_.find("][") != npos) {
+      line_.fastest = Fastest::surely_last;
+    } else if (line_.label.size() > 1 || line_.title == "x") {
+      line_.fastest = Fastest::first;
+    }
+    // Subscripts alone say where the value belongs, whichever thread printed it.
+    if (!ends_sentence || name_.find('[') != npos) return;
+    std::vector<double> earlier(line_.values.size());
+    std::ranges::transform(line_.values, earlier.begin(), &Number::value);
+    line_.label.insert(line_.label.begin(), earlier.begin(), earlier.end());
+  }
+
   void word() {
     std::size_t end = at_;
     const auto is_decimal_comma = [&] {
-      return decimal_commas_ && text_[end] == ',' && end + 1 < text_.size() && is_digit(text_[end - 1]) &&
+      return commas_ != Commas::separators && text_[end] == ',' && end + 1 < text_.size() && is_digit(text_[end - 1]) &&
              is_digit(text_[end + 1]);
     };
     while (end < text_.size() &&
@@ -199,28 +266,46 @@ class Scanner {
           "np.set_printoptions(threshold=sys.maxsize), or save a .npy file",
           source_, line_number_);
     }
-    if (std::optional<Number> number = parse_number(word)) {
-      note_comma(word, *number);
-      if (std::isnan(number->value)) at_ = after_subscripts(at_);  // nan(ind)
-      number->name = std::exchange(name_, {});
-      line_.has_gap = line_.has_gap || separators_ > 1;
-      separators_ = 0;
-      line_.values.push_back(*number);
-      ++open_.back();
+    if (const std::optional<Number> number = parse_number(word)) return add(word, *number);
+    // Beside a comma or after a word, 10-19 is a range.
+    const bool range = is_digit(word.front()) && word.find('.') == npos &&
+                       (line_.separated || rest().starts_with(',') || rest().starts_with(';') || !line_.words.empty());
+    if (const std::vector<Number> glued = range ? std::vector<Number>{} : parse_glued(word); !glued.empty()) {
+      for (const Number& number : glued) add(word, number);
     } else if (at_ == text_.size() || text_[at_] != '(') {  // A call such as array( or make_float4( only wraps values.
-      line_.starts_with_word =
-          line_.starts_with_word || (line_.values.empty() && line_.words.empty() && !is_digit(word.front()));
-      if (line_.words.empty()) line_.before_words = line_.values.size();
+      line_.starts_with_word = line_.starts_with_word || (line_.values.empty() && line_.words.empty() &&
+                                                          (!is_digit(word.front()) || is_date(word)));
+      if (line_.title.empty()) line_.title = word;
+      if (line_.words.empty()) {
+        line_.before_words = line_.values.size();
+        line_.starts_as_row = line_.values.size() >= 3 && lengths_.empty() && !line_.labelled;
+      }
       line_.words.push_back(word);
       line_.after_words = line_.values.size();
       separators_ = 0;
     }
   }
 
+  void add(std::string_view word, Number number) {
+    note_comma(word, number);
+    if (std::isnan(number.value)) at_ = after_subscripts(at_);  // nan(ind)
+    number.name = std::exchange(name_, {});
+    line_.has_gap = line_.has_gap || separators_ > 1;
+    separators_ = 0;
+    line_.values.push_back(number);
+    ++open_.back();
+  }
+
   /// 2,877 may be below three or near three thousand. Beside whole numbers, only another form of comma can tell.
   void note_comma(std::string_view word, const Number& number) {
     has_integers_ = has_integers_ || number.integer;
-    if (!decimal_commas_ || word.find(',') == npos) return;
+    if (commas_ == Commas::separators || word.find(',') == npos) return;
+    if (commas_ == Commas::in_doubt) {
+      throw InputError(
+          "{}:{}: `{:.40}` may be two integers, or one number with a decimal comma; write a decimal point, or a space "
+          "after the comma",
+          source_, line_number_, word);
+    }
     const double magnitude = std::abs(number.value);
     if (number.decimals != 3 || number.exponent || magnitude < 1 || magnitude >= 1000) surely_decimal_ = true;
     if (first_comma_.second.empty()) first_comma_ = {line_number_, word};
@@ -252,6 +337,7 @@ class Scanner {
       throw InputError("{}:{}: a cell is in parentheses; if it is negative, write it with a minus sign", source_,
                        line_number_);
     }
+    if (!line_.labelled && open_.back() > 1) line_.fastest = Fastest::first;  // As in `thread (1, 0) read`.
     const std::size_t depth = open_.size() - 2;
     lengths_.resize(std::max(lengths_.size(), depth + 1));
     ragged_ = ragged_ || (lengths_[depth] != 0 && lengths_[depth] != open_.back());
@@ -298,7 +384,7 @@ class Scanner {
 
   std::string_view text_;
   std::string_view source_;
-  bool decimal_commas_;
+  Commas commas_;
   bool surely_decimal_ = false;
   bool has_integers_ = false;
   std::pair<std::int64_t, std::string_view> first_comma_;  ///< Its line and its number.
@@ -315,6 +401,13 @@ class Scanner {
 };
 
 }  // namespace
+
+bool looks_like_numbers(std::string_view word) {
+  return word.find_first_not_of("0123456789.,+-*%$eEdD") == npos && !is_date(word) &&
+         2 * std::ranges::count_if(word, is_digit) >= std::ssize(word) &&
+         std::isalpha(static_cast<unsigned char>(word.front())) == 0 &&
+         std::isalpha(static_cast<unsigned char>(word.back())) == 0;
+}
 
 std::vector<Line> split_lines(std::string_view text, std::string_view source) { return Scanner(text, source).scan(); }
 

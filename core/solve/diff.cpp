@@ -97,6 +97,13 @@ void tell_long_integers_apart(Diff& result) {
        .message = "The integers differ only beyond their first 53 bits, as when they pass through a double."}};
 }
 
+/// Another reading of `file`, if only that has as many values as `other`.
+const DataFile* reading_beside(const DataFile& file, const DataFile& other) {
+  const auto fits = [&](const DataFile& reading) { return reading.image.value_count() == other.image.value_count(); };
+  const auto found = std::ranges::find_if(file.other_readings, fits);
+  return fits(file) || found == file.other_readings.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 Diff diff(const Image& expected, const Image& actual, const Tolerance& tolerance) {
@@ -116,6 +123,8 @@ Diff diff(const Image& expected, const Image& actual, const Tolerance& tolerance
 }
 
 Diff diff(const DataFile& expected, const DataFile& actual, const std::optional<Tolerance>& tolerance) {
+  if (const DataFile* reading = reading_beside(actual, expected)) return diff(expected, *reading, tolerance);
+  if (const DataFile* reading = reading_beside(expected, actual)) return diff(*reading, actual, tolerance);
   Tolerance allowed = tolerance.value_or(rounding_of(expected.image.type.scalar, actual.image.type.scalar));
   const Tolerance& coarser =
       expected.precision.absolute + expected.precision.relative > actual.precision.absolute + actual.precision.relative

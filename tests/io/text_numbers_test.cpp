@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "core/base/error.hpp"
+#include "core/solve/diff.hpp"
 #include "tests/solve/mistaken_pairs.hpp"
 
 namespace texscope {
@@ -33,6 +34,11 @@ TEST(TextNumbers, OneTableInManySpellings) {
            "Row 0: 1 2.5 -3\nRow 1: 4 5 6\n",
            "i=0 x=1 y=2.5 z=-3\ni=1 x=4 y=5 z=6\n",
            "thread 1 read 4 5 6\nthread 0 read 1 2.5 -3\n",
+           "2027-01-04\n 1.00 2.50-3.00\n 4.00 5.00 6.00\n",
+           "Rows 0-1\n1e+00 25e-01-30e-01\n4 5 6\n",
+           "0-9,10-19,20-29\n1,2.5,-3\n4,5,6\n",
+           "grid (4, 4, 1)\n1,00 2,50 -3,00\n4,00 5,00 6,00\n",
+           "0,1,2\n1.0,2.5,-3.0\n4.0,5.0,6.0\n",
            "(0, 0): 1e0 25e-1 -3E+00\n(1, 0): 4 5 6",
        }) {
     SCOPED_TRACE(text);
@@ -48,6 +54,50 @@ TEST(TextNumbers, RowsAndBracketsGiveTheShape) {
   const Image tuples = parsed("(1,2) (3,4) (5,6)\n(1,2) (3,4) (5,6)");
   EXPECT_EQ(tuples.size, (Extent{3, 2, 1}));
   EXPECT_EQ(tuples.type, (TexelType{Scalar::i32, 2}));
+}
+
+TEST(TextNumbers, NegativeNumbersThatRunTogether) {
+  EXPECT_THAT(values_of(parsed("-11.00-12.00\n  1.00  2.00")), ElementsAre(-11, -12, 1, 2));
+  EXPECT_THAT(values_of(parsed("-100-200\n  12-300")), ElementsAre(-100, -200, 12, -300));
+}
+
+TEST(TextNumbers, DigitsTellDecimalCommasFromPairs) {
+  EXPECT_THAT(values_of(parsed("1,0625\n2,5")), ElementsAre(1.0625, 2.5));
+  EXPECT_THAT(values_of(parsed("1,2500 2,5000")), ElementsAre(1.25, 2.5));
+  EXPECT_THAT(values_of(parsed("1,25\n2,5")), ElementsAre(1, 25, 2, 5));
+  EXPECT_THAT(values_of(parsed("1,25 2,-5")), ElementsAre(1, 25, 2, -5));
+}
+
+TEST(TextNumbers, LinesAreSortedByAllTheirIndices) {
+  for (const std::string_view text : {
+           "a[1][0] = 3\na[0][1] = 2\na[1][1] = 4\na[0][0] = 1",
+           "a[0][0] = 1\na[1][0] = 3\na[0][1] = 2\na[1][1] = 4",
+           "a[1][0][0] = 4\na[0][1][0] = 3\na[0][0][1] = 2\na[0][0][0] = 1",
+           "tex2D(0.5, 1.5) = 3\ntex2D(1.5, 0.5) = 2\ntex2D(0.5, 0.5) = 1\ntex2D(1.5, 1.5) = 4",
+           "x=0 y=1 v=3\nx=1 y=0 v=2\nx=0 y=0 v=1\nx=1 y=1 v=4",
+           "block 1 thread 0: 3\nblock 0 thread 1: 2\nblock 0 thread 0: 1\nblock 1 thread 1: 4",
+           "thread (0,1) got: 3\nthread (1,0) got: 2\nthread (0,0) got: 1\nthread (1,1) got: 4",
+           "(0, 0): 1\n(0, 1): 2\n(1, 0): 3\n(1, 1): 4",
+           "at(-1) = 2\nat(-2) = 1\nat(3) = 4\nat(0) = 3",
+           "at(0.125) = 1\nat(0.25) = 2\nat(0.5) = 3\nat(0.75) = 4",
+       }) {
+    EXPECT_THAT(values_of(parsed(text)), ElementsAre(1, 2, 3, 4)) << text;
+  }
+}
+
+TEST(TextNumbers, TheOtherFileTellsWhatIsData) {
+  const auto verdict = [](std::string_view a, std::string_view b) {
+    return diff(parse_numbers(a, "a"), parse_numbers(b, "b")).verdict;
+  };
+  EXPECT_EQ(verdict("7 9 8\n5 3 4", "0,1,2\n7,9,8\n5,3,4"), Verdict::pass);
+  EXPECT_EQ(verdict("0,1,2\n7,9,8\n5,3,4", "7 9 8\n5 3 6"), Verdict::fail);
+  EXPECT_EQ(verdict("0.0 1.0 2.0\n0.5 1.5 2.5", "0,1,2\n0.5,1.5,2.5"), Verdict::pass);
+  EXPECT_EQ(verdict("7 9 8", "N = 3\na[2] = 8\na[0] = 7\na[1] = 9\nsum: 24"), Verdict::pass);
+  EXPECT_EQ(verdict("out = 1\n2\n3", "out = 5\n2\n3"), Verdict::fail);
+  EXPECT_EQ(verdict("-0.5 7.25 3.5", "-0,5\n7,25\n3,5"), Verdict::pass);
+  EXPECT_EQ(verdict("7 9 8", "2 8\n0 7\n1 9"), Verdict::pass);
+  EXPECT_EQ(verdict("0 1 5\n1 0 9\n0 0 7\n1 1 3", "7 9\n5 3"), Verdict::pass);
+  EXPECT_EQ(verdict("0 7\n1 9\n2 8", "1 7\n2 9\n3 8"), Verdict::fail);
 }
 
 TEST(TextNumbers, ValuesThatAreNotFinite) {
@@ -76,6 +126,13 @@ TEST(TextNumbers, WhatWouldShiftTheValuesIsRefusedWithItsLine) {
            {"about 1\t2\t3\n4\t5\t6", "pasted:1: `about` is not a number"},
            {"1\t2\t3\n4\t2,877\t6", "pasted:2: the comma in `2,877` may part thousands"},
            {"1,2,3\n4,5,N/A\n7,8,N/A", "pasted:2: `N/A` is not a number"},
+           {"100.00200.00300.00\n1 2 3\n4 5 6", "pasted:1: `100.00200.00300.00` is not a number"},
+           {"1 2 3\n4 5 6\n7.0.0 8.0.0 9.0.0", "pasted:3: `7.0.0` is not a number"},
+           {"5%,20%,30%\n4,5,6", "pasted:1: `5%` is not a number"},
+           {"result 1 2 3\n4 5 6\n7 8 9", "pasted:1: this line is mostly numbers"},
+           {"out = 1 2 3\n4 5 6 7\n8 9 1 2", "pasted:1: this line is mostly numbers"},
+           {"1 2 3 row sum: 6\n4 5 6\n7 8 9", "pasted:1: `row` is not a number"},
+           {"1,5 2,5\n3,5 4,5", "pasted:1: `1,5` may be two integers"},
            {"[[1 2]\n [3", "never closed"},
            {"nothing here", "no numbers"}}) {
     EXPECT_THAT([&] { parsed(text); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(reason)));
