@@ -30,14 +30,16 @@ find_package(nlohmann_json REQUIRED)
 find_package(magic_enum REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
+# A user's compiler may warn of more than ours, and that should not stop their build.
+set(strict $<NOT:$<CONFIG:Release>>)
 # Contraction is off because the model promises the GPU's bits, and a fused multiply-add rounds differently.
 add_library(texscope_options INTERFACE)
 target_include_directories(texscope_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(texscope_options INTERFACE TEXSCOPE_VERSION="${PROJECT_VERSION}")
 target_compile_options(texscope_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion;-Werror>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion;$<${strict}:-Werror>>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:$<${strict}:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>>")
 
 # Gives TARGET our options, and precompiles the standard headers and any further ones.
 function(texscope_target target)
