@@ -28,11 +28,9 @@ std::string name_objection(std::string_view name) {
   return "";
 }
 
-Parser::Nesting::Nesting(Parser& parser) : parser_(parser) {
-  if (parser.nesting_ >= max_expression_depth) {
-    parser.builder_.fail(parser.peek().begin, fmt::format("this is nested more than {} deep", max_expression_depth));
-  }
-  ++parser.nesting_;
+DepthGuard Parser::descend() {
+  return {nesting_, max_expression_depth,
+          [&] { builder_.fail(peek().begin, fmt::format("this is nested more than {} deep", max_expression_depth)); }};
 }
 
 Parser::Parser(Program& program, Scope& scope, bool threads) : program_(program), scope_(scope), builder_(program) {
@@ -103,7 +101,7 @@ std::optional<Type> Parser::type_name() {
 }
 
 Node Parser::conditional() {
-  const Nesting nesting(*this);
+  const DepthGuard level = descend();
   Node condition = binary(1);
   if (!accept("?")) return condition;
   Node then = conditional();
@@ -126,7 +124,7 @@ Node Parser::unary() {
   const int begin = peek().begin;
   const std::string_view mark = peek().text;
   if (mark.size() == 1 && std::string_view("+-~!*&").find(mark) != std::string_view::npos) {
-    const Nesting nesting(*this);
+    const DepthGuard level = descend();
     ++next_;
     Node value = unary();
     if (mark == "+") return value;
@@ -143,7 +141,7 @@ Node Parser::unary() {
   if (accept("(")) {
     const std::size_t inside = next_;
     if (const auto type = type_name(); type && accept(")")) {
-      const Nesting nesting(*this);
+      const DepthGuard level = descend();
       Node value = unary();
       return builder_.cast(std::move(value), *type, since(begin));
     }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/depth_guard.hpp"
 #include "core/expr/builder.hpp"
 #include "core/expr/lexer.hpp"
 
@@ -49,17 +50,8 @@ class Parser {
   void read_and_write(ProgramText read, ProgramText write);
 
  private:
-  /// Counts the depth of recursion while it lives.
-  class Nesting {
-   public:
-    explicit Nesting(Parser& parser);
-    Nesting(const Nesting&) = delete;
-    Nesting& operator=(const Nesting&) = delete;
-    ~Nesting() { --parser_.nesting_; }
-
-   private:
-    Parser& parser_;
-  };
+  /// One more level of recursion.
+  DepthGuard descend();
 
   void open(ProgramText text);
   const Token& peek(std::size_t ahead = 0) const;

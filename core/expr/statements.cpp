@@ -44,7 +44,7 @@ Statement Parser::block(bool braces) {
 }
 
 Statement Parser::statement() {
-  const Nesting nesting(*this);
+  const DepthGuard level = descend();
   if (accept("{")) return block(true);
   if (accept("for")) return loop();
   if (accept("if")) {

@@ -99,7 +99,7 @@ void Parser::read_statement() {
 }
 
 void Parser::read_block(const std::string& scope) {
-  const Nesting nesting(depth_, cursor_);
+  const DepthGuard level = descend(depth_, cursor_);
   cursor_.take();
   scopes_.push_back(scope);
   while (!cursor_.done() && !cursor_.accept("}")) read_statement();
@@ -230,7 +230,7 @@ Parser::Specifier Parser::read_tagged() {
   }
   TypePtr type;
   try {
-    const Nesting nesting(depth_, cursor_);
+    const DepthGuard level = descend(depth_, cursor_);
     Attributes attributes;
     read_attributes(attributes);
     if (!head.name.empty() && !cursor_.accept(head.name))

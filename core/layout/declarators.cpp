@@ -94,7 +94,7 @@ TypePtr Parser::read_type_operand() {
 }
 
 std::int64_t Parser::read_alignment() {
-  const Nesting nesting(depth_, cursor_);
+  const DepthGuard level = descend(depth_, cursor_);
   cursor_.expect("(");
   const TypePtr type = read_type_operand();
   const std::int64_t bytes = type ? type->cuda.align_bytes : read_integer();
@@ -182,7 +182,7 @@ TypePtr Parser::read_named_type() {
 }
 
 Parser::Specifier Parser::read_specifier() {
-  const Nesting nesting(depth_, cursor_);
+  const DepthGuard level = descend(depth_, cursor_);
   Attributes attributes;
   const auto read_qualifiers = [&] {
     for (read_attributes(attributes); is_qualifier(cursor_.peek()); read_attributes(attributes)) cursor_.take();

@@ -251,7 +251,7 @@ class Preprocessor {
         out.push_back({cursor.take(), token.line, pack_bytes_});
         continue;
       }
-      const Nesting nesting(depth_, cursor);
+      const DepthGuard level = descend(depth_, cursor);
       Macro& macro = found->second;
       cursor.take();
       const Tokens body = substitute(macro, cursor, token.line);

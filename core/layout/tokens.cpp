@@ -28,7 +28,7 @@ struct ConstantReader {
   const std::function<std::int64_t()>& read_name;
 
   std::int64_t conditional() {
-    const Nesting nesting(depth, cursor);
+    const DepthGuard level = descend(depth, cursor);
     const std::int64_t condition = binary(1);
     if (!cursor.accept("?")) return condition;
     const std::int64_t if_true = conditional();
@@ -47,7 +47,7 @@ struct ConstantReader {
   }
 
   std::int64_t operand() {
-    const Nesting nesting(depth, cursor);
+    const DepthGuard level = descend(depth, cursor);
     if (cursor.accept("-")) return apply("-", 0, operand());
     if (cursor.accept("+")) return operand();
     if (cursor.accept("~")) return ~operand();

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/base/depth_guard.hpp"
 #include "core/base/error.hpp"
 
 namespace texscope::layout {
@@ -72,20 +73,11 @@ class Cursor {
   std::size_t at_ = 0;
 };
 
-/// Counts one level of recursion while it lives, and refuses more than max_nesting.
-class Nesting {
- public:
-  Nesting(int& depth, const Cursor& cursor) : depth_(depth) {
-    if (depth_ >= max_nesting) throw cursor.error("this nests deeper than the limit of {} levels", max_nesting);
-    ++depth_;
-  }
-  Nesting(const Nesting&) = delete;
-  Nesting& operator=(const Nesting&) = delete;
-  ~Nesting() { --depth_; }
-
- private:
-  int& depth_;
-};
+/// One more level of recursion, up to max_nesting.
+inline DepthGuard descend(int& depth, const Cursor& cursor) {
+  return {depth, max_nesting,
+          [&] { throw cursor.error("this nests deeper than the limit of {} levels", max_nesting); }};
+}
 
 /// Reads an integer expression in 64 bits, refusing overflow. `read_name` reads an operand that starts with a name.
 std::int64_t read_constant(Cursor& cursor, int& depth, const std::function<std::int64_t()>& read_name);

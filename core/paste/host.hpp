@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "core/base/depth_guard.hpp"
 #include "core/paste/sketch.hpp"
 
 namespace texscope::paste {
@@ -65,17 +66,8 @@ class Host {
  private:
   enum class Flow { next, stop, skip, leave };
 
-  /// Counts the depth of recursion while it lives.
-  class Descent {
-   public:
-    explicit Descent(Host& host);
-    Descent(const Descent&) = delete;
-    Descent& operator=(const Descent&) = delete;
-    ~Descent() { --host_.depth_; }
-
-   private:
-    Host& host_;
-  };
+  /// One more level of recursion.
+  DepthGuard descend();
 
   // host_expressions.cpp
   Value compute(const Expr& expr);

@@ -110,7 +110,7 @@ Value Host::record(std::span<const std::string> names, std::span<const Value> va
 
 /// Gives a variable its members, or its first value, from a constructor's arguments or from braces.
 void Host::construct(int cell, const Invocation& invocation, std::span<const Expr> written) {
-  const Descent descent(*this);
+  const DepthGuard level = descend();
   const TypeName type = sketch.cells[cell].type;
   const std::vector<Value>& values = invocation.arguments;
   const auto aggregate = unit.aggregates.find(type.name);

@@ -58,11 +58,10 @@ const Value& Invocation::operator[](std::size_t index) const {
   return index < arguments.size() ? arguments[index] : none;
 }
 
-Host::Descent::Descent(Host& host) : host_(host) {
+DepthGuard Host::descend() {
   constexpr int max_depth = 300;
-  host.spend(1);
-  if (host.depth_ >= max_depth) throw Unfollowed{"it nests too deeply"};
-  ++host.depth_;
+  spend(1);
+  return {depth_, max_depth, [] { throw Unfollowed{"it nests too deeply"}; }};
 }
 
 void Host::spend(std::int64_t work) {
@@ -121,7 +120,7 @@ Value Host::read(int cell) {
 }
 
 void Host::copy_members(int from, int to) {
-  const Descent descent(*this);
+  const DepthGuard level = descend();
   const std::map<std::string, int> members = sketch.cells[from].members;
   sketch.cells[to].zeroed = sketch.cells[from].zeroed;
   sketch.cells[to].members.clear();
@@ -268,7 +267,7 @@ Value Host::field(int record, std::string_view path) {
 }
 
 int Host::place(const Expr& expr) {
-  const Descent descent(*this);
+  const DepthGuard level = descend();
   if (expr.what == Form::name) return variable(expr.text);
   if (expr.what == Form::cast) return place(expr.parts[0]);
   if (expr.what == Form::index) {
@@ -315,7 +314,7 @@ std::optional<bool> Host::truth(const Value& given) const {
 }
 
 Value Host::evaluate(const Expr& expr) {
-  const Descent descent(*this);
+  const DepthGuard level = descend();
   Value value = compute(expr);
   if (value.text.size() > longest_expression) return {};
   // A mode or a format is best changed where it is chosen, and any other value where it is passed.

@@ -42,7 +42,7 @@ bool counts_up(const Stmt& loop) {
 
 bool Host::makes_calls(const Routine& routine) {
   if (const auto [known, is_new] = calling_.emplace(&routine, false); !is_new) return known->second;
-  const Descent descent(*this);
+  const DepthGuard level = descend();
   return calling_[&routine] = makes_calls(routine.body);
 }
 
@@ -60,7 +60,7 @@ bool Host::makes_calls(const Stmt& stmt) {
 }
 
 int Host::declare(const Declarator& declared, bool initialize) {
-  const Descent descent(*this);
+  const DepthGuard level = descend();
   const TypeName type = resolved(declared.type);
   const Expr& initial = declared.initial;
   const bool has_value = initialize && initial.what != Form::missing;
@@ -124,7 +124,7 @@ Host::Flow Host::sequence(std::span<const Stmt> statements) {
 Host::Flow Host::execute(const Stmt& stmt) {
   if (stmt.at.line > 0) sketch.line = stmt.at.line;
   try {
-    const Descent descent(*this);
+    const DepthGuard level = descend();
     return perform(stmt);
   } catch (const Unfollowed& failure) {
     // Does goes wrong in the host's own arithmetic shows where its result is used.

@@ -41,10 +41,9 @@ TypeName pointee(TypeName type) {
 
 }  // namespace
 
-KernelWriter::Level::Level(KernelWriter& writer) : writer_(writer) {
-  writer.host_.spend(1);
-  if (writer.depth_ >= max_expression_depth) throw Unfollowed{"it nests too deeply"};
-  ++writer.depth_;
+DepthGuard KernelWriter::descend() {
+  host_.spend(1);
+  return {depth_, max_expression_depth, [] { throw Unfollowed{"it nests too deeply"}; }};
 }
 
 TypeName KernelWriter::resolved(const TypeName& type) const {
@@ -63,7 +62,7 @@ std::string KernelWriter::spelled(const TypeName& type) const {
 
 KernelWriter::Piece KernelWriter::piece(const Expr& expr) {
   constexpr std::size_t longest = 20000;
-  const Level level(*this);
+  const DepthGuard level = descend();
   Piece made = rewrite(expr);
   if (made.text.size() + made.uniform.size() > longest) throw Unfollowed{"an expression in it is too long"};
   if (!made.text.empty()) made.text = marked(made.text, expr.at);

@@ -112,7 +112,7 @@ KernelWriter::Piece KernelWriter::declare_local(const std::string& name, TypeNam
   Piece made{.type = std::move(type)};
   if (const auto aggregate = host_.unit.aggregates.find(made.type.name);
       aggregate != host_.unit.aggregates.end() && made.type.pointers == 0) {
-    const Level level(*this);
+    const DepthGuard level = descend();
     for (const Declarator& field : aggregate->second.fields) {
       if (!field.bounds.empty() || !parse_texel_type(field.type.name))
         throw Unfollowed{fmt::format("it has a local `{}`", made.type.name)};
@@ -318,7 +318,7 @@ void KernelWriter::loop(const Stmt& stmt) {
 }
 
 void KernelWriter::statement(const Stmt& stmt) {
-  const Level level(*this);
+  const DepthGuard level = descend();
   const Expr& expr = stmt.value;
   if (is_empty(stmt)) return;
   if (stmt.what == Does::block) {
@@ -428,7 +428,7 @@ bool KernelWriter::take_loop(const Stmt& stmt) {
 }
 
 void KernelWriter::statements(std::span<const Stmt> all, bool outermost) {
-  const Level level(*this);
+  const DepthGuard level = descend();
   while (!all.empty() && (is_empty(all.back()) || (outermost && all.back().what == Does::leave)))
     all = all.first(all.size() - 1);
   for (; !all.empty(); all = all.subspan(1)) {

@@ -1,6 +1,7 @@
 // Rewrites a pasted kernel as the body of a fetch step, which the model can run.
 #pragma once
 
+#include "core/base/depth_guard.hpp"
 #include "core/paste/calls.hpp"
 
 namespace texscope::paste {
@@ -40,17 +41,8 @@ class KernelWriter {
   };
   using Names = std::map<std::string, Piece>;
 
-  /// Counts the depth of recursion while it lives.
-  class Level {
-   public:
-    explicit Level(KernelWriter& writer);
-    Level(const Level&) = delete;
-    Level& operator=(const Level&) = delete;
-    ~Level() { --writer_.depth_; }
-
-   private:
-    KernelWriter& writer_;
-  };
+  /// One more level of recursion.
+  DepthGuard descend();
 
   /// The names of a function that is being written.
   struct Activation {
