@@ -28,6 +28,16 @@ struct RunFlags {
   bool json = false;
 };
 
+/// The user has never seen the scenario of a source file, so its errors are placed in the code.
+auto placing_errors(const Source& source, const std::invocable auto& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    if (source.name != "-" && !paste::is_source_name(source.name)) throw;
+    throw InputError("{}", paste::located_error(source, error.what()));
+  }
+}
+
 std::vector<FoundSource> sources_of(const RunFlags& options) {
   std::vector<FoundSource> sources;
   for (Source& source : options.all ? built_in_scenarios() : std::vector<Source>())
@@ -65,9 +75,11 @@ ExitStatus sweep_scenario(const RunFlags& options, const SweepRange& range) {
   if (options.fix) {
     const Progress progress("proving the fixes");
     Worker worker;
-    sources[0].source.text = ask<Fixed>(worker, FixRequest{sources[0].source}).text;
+    sources[0].source.text =
+        placing_errors(sources[0].source, [&] { return ask<Fixed>(worker, FixRequest{sources[0].source}); }).text;
   }
-  return print_sweep({sources[0].source, range, options.device}, options.json);
+  return placing_errors(sources[0].source,
+                        [&] { return print_sweep({sources[0].source, range, options.device}, options.json); });
 }
 
 ExitStatus run_scenarios(const RunFlags& options) {
@@ -81,10 +93,12 @@ ExitStatus run_scenarios(const RunFlags& options) {
   for (int number = 0; auto& [source, theirs, reading] : sources) {
     const std::string place = sources.size() > 1 ? fmt::format("{} of {}: ", ++number, sources.size()) : "";
     std::optional<Progress> progress(fmt::format("{}running {}", place, source.name));
-    const Fixed fixed = options.fix ? ask<Fixed>(worker, FixRequest{source}) : Fixed{source.text};
+    const Fixed fixed = placing_errors(
+        source, [&] { return options.fix ? ask<Fixed>(worker, FixRequest{source}) : Fixed{source.text}; });
     source.text = fixed.text;
-    const auto report =
-        ask<Report>(worker, RunRequest{source, options.device, theirs || !options.snapshot.path.empty()});
+    const auto report = placing_errors(source, [&] {
+      return ask<Report>(worker, RunRequest{source, options.device, theirs || !options.snapshot.path.empty()});
+    });
     progress.reset();
     std::optional<snapshot::Agreement> agreement;
     if (theirs && source.text == (*theirs)->scenario->text)

@@ -18,6 +18,8 @@ class Descriptor {
   Value operator[](std::string_view path) const;
   /// The field as the code would name it.
   std::string spelling(std::string_view path) const;
+  /// Where the struct is a local that was never zeroed, says so: as a flaw, if one of `needed` is not set.
+  void note_uncleared(std::initializer_list<std::string_view> needed) const;
 
  private:
   Host& host_;
@@ -66,6 +68,13 @@ std::string math_function(std::string name);
 void add_unseen_work(Sketch& sketch, const Invocation& call, std::span<const Value> values);
 /// Whether the step frees, unbinds, unmaps or downloads.
 bool winds_down(const Sketch& sketch, const DraftStep& step);
+
+/// `&pointer` stands for the pointer, and is a flaw. Any other value stays as it is.
+Value without_stray_address(Sketch& sketch, const Value& given);
+/// A texture or surface that a launch needs, and that the code doesn't make, is a flaw if nothing else could make it.
+void note_unmade(Host& host, int cell);
+/// Notes a call that makes a GL context current, and as a flaw the GL calls that `main` has made before the first.
+void note_context(Host& host, const Invocation& call);
 
 /// Each makes the steps of a call, and returns whether it knows that call.
 bool follow_cuda_call(Host& host, const Invocation& call);

@@ -103,6 +103,7 @@ class ChangeWriter {
     for (const Parameter& parameter : find_step_spec(now.name)->parameters) {
       const Argument* after = now.find(parameter.key);
       if (!in_place || same_items(old, now, parameter.key)) continue;
+      is_whole &= !varies(*draft, parameter.key);
       if (parameter.key == "body") {
         in_place = old.text("body") == draft->item("body").text && change_body(changed, *draft, now.text("body"));
       } else if (parameter.key != "like") {
@@ -112,7 +113,9 @@ class ChangeWriter {
     }
     if (in_place) {
       std::swap(patch.splices, changed.splices);
-    } else if (now.name != "fetch") {
+    } else if (now.name == "fetch") {
+      is_whole = false;
+    } else {
       patch.remove_lines(draft->at);
       patch.insert(draft->at,
                    without_declarations(pasted_, code_of(pasted_, program_, index), now.name.starts_with("cudaBind")),
@@ -121,11 +124,21 @@ class ChangeWriter {
   }
 
   Patch patch;
+  bool is_whole = true;  ///< False once a part of the fix can't be written as code.
 
  private:
   static bool same_items(const Table& a, const Table& b, const std::string& key) {
     return a.find(key) == nullptr || b.find(key) == nullptr ? a.find(key) == b.find(key)
                                                             : a.find(key)->entry.items == b.find(key)->entry.items;
+  }
+
+  /// Whether the code gives the argument other values at other times, as a loop does, which one change would undo.
+  bool varies(const DraftStep& draft, const std::string& key) const {
+    const Item& item = draft.item(key);
+    return item.at.begin >= 0 && std::ranges::any_of(pasted_.steps, [&](const DraftStep& other) {
+             return other.at.begin == draft.at.begin && other.item(key).at.begin == item.at.begin &&
+                    renamed(other.item(key).text, pasted_.spellings) != renamed(item.text, pasted_.spellings);
+           });
   }
 
   /// A fetch step keeps to its `threads`, which the kernel now has to do too.
@@ -188,7 +201,16 @@ class ChangeWriter {
       if (item.field.empty() && field.ends_with("[0]")) field[field.size() - 2] = static_cast<char>('0' + i);
       const std::string_view written =
           item.at.begin < 0 ? "" : std::string_view(pasted_.code).substr(item.at.begin, item.at.end - item.at.begin);
-      if (!written.empty()) {
+      const bool is_bound = key == "threads" && (item.at.begin < draft.at.begin || item.at.end > draft.at.end);
+      if (const std::size_t mark = written.find_first_of("<>");
+          is_bound && mark != std::string_view::npos && item.text.ends_with(" + 1")) {
+        // The guard lets one thread too many work.
+        if (item.text != texts[i] + " + 1") return false;
+        std::string strict(written);
+        into.replace(item.at, words::contains(written, "=") ? strict.erase(mark + 1, 1) : strict.insert(mark + 1, "="));
+      } else if (is_bound && !written.empty()) {
+        into.replace(item.at, in_kernel(draft, texts[i]));
+      } else if (!written.empty()) {
         into.replace(item.at, parameter.kind == ValueKind::type && !words::contains(written, "(") ? texts[i] : text);
       } else if (!field.empty()) {
         into.insert(draft.at, {fmt::format("{} = {};", field, text)});
@@ -211,6 +233,7 @@ class ChangeWriter {
 
   /// A piece of a fetch's body, in the kernel's own names.
   std::string in_kernel(const DraftStep& draft, std::string text) const {
+    if (draft.spellings.contains(text)) return draft.spellings.at(text);
     std::map<std::string, std::string> names;
     for (const auto& [name, spelling] : draft.spellings) {
       if (name.starts_with('(')) boost::replace_all(text, "(" + name + ")", spelling);
@@ -224,8 +247,24 @@ class ChangeWriter {
     return renamed(text, names);
   }
 
+  /// Where the kernel is only to work on another resource, the launch passes that.
+  bool change_passed(Patch& into, const DraftStep& draft, const std::string& body) const {
+    const std::string& old = draft.item("body").text;
+    const std::vector<std::string_view> before = words::identifiers(old);
+    const std::vector<std::string_view> after = words::identifiers(body);
+    const auto [from, to] = std::ranges::mismatch(before, after);
+    if (from == before.end() || to == after.end()) return false;
+    const auto passed = draft.passed.find(std::string(*from));
+    if (passed == draft.passed.end() || passed->second.begin < 0 ||
+        renamed(old, {{passed->first, std::string(*to)}}) != body)
+      return false;
+    into.replace(passed->second, renamed(*to, pasted_.spellings));
+    return true;
+  }
+
   /// In each line that differs, replaces the least piece of the kernel that holds the difference.
   bool change_body(Patch& into, const DraftStep& draft, const std::string& body) const {
+    if (change_passed(into, draft, body)) return true;
     const std::string& old = draft.item("body").text;
     const std::vector<std::string_view> before = words::split(old, "\n");
     const std::vector<std::string_view> after = words::split(body, "\n");
@@ -321,97 +360,6 @@ void port_kernels(const Pasted& pasted, Patch& patch) {
 
 }  // namespace
 
-Patch::Patch(const std::string& code) : code_(code), starts_{0} {
-  for (std::size_t at = code.find('\n'); at != std::string::npos; at = code.find('\n', at + 1))
-    starts_.push_back(static_cast<int>(at) + 1);
-  starts_.push_back(static_cast<int>(code.size()));
-}
-
-int Patch::line_at(int offset) const {
-  return static_cast<int>(std::upper_bound(starts_.begin(), starts_.end() - 1, offset) - starts_.begin());
-}
-
-std::string_view Patch::line(int number) const {
-  if (number < 1 || number >= std::ssize(starts_)) return "";
-  return std::string_view(code_).substr(starts_[number - 1], starts_[number] - starts_[number - 1]);
-}
-
-std::pair<int, int> Patch::whole_lines(Spot at) const {
-  const int first = std::clamp(at.begin < 0 ? at.line : line_at(at.begin), 1, static_cast<int>(starts_.size()) - 1);
-  return {starts_[first - 1], starts_[at.begin < 0 ? first : line_at(std::max(at.end - 1, at.begin))]};
-}
-
-void Patch::replace(Spot at, std::string text) {
-  const Splice made{at.begin, at.end, std::move(text)};
-  const bool clashes = std::ranges::any_of(splices, [&](const Splice& other) {
-    return (other.begin < made.end && made.begin < other.end) || (other.begin == made.begin && other.text == made.text);
-  });
-  if (at.begin >= 0 && !clashes) splices.push_back(made);
-}
-
-void Patch::insert(Spot at, const std::vector<std::string>& lines, bool after) {
-  const auto [begin, end] = whole_lines(at);
-  const std::string indent =
-      code_.substr(begin, std::min<std::size_t>(code_.find_first_not_of(" \t", begin), end) - begin);
-  std::string text;
-  for (const std::string& each : lines) text += indent + each + "\n";
-  replace({0, after ? end : begin, after ? end : begin}, text);
-}
-
-std::vector<std::string> Patch::lines_of(Spot at) const {
-  const auto [begin, end] = whole_lines(at);
-  std::vector<std::string> lines;
-  for (const std::string_view each :
-       words::split(words::trimmed(std::string_view(code_).substr(begin, end - begin)), "\n"))
-    lines.emplace_back(words::trimmed(each));
-  return lines;
-}
-
-void Patch::remove_lines(Spot at) {
-  const auto [begin, end] = whole_lines(at);
-  replace({0, begin, end}, "");
-}
-
-std::string Patch::to_text() const {
-  std::vector<Splice> sorted = splices;
-  std::ranges::stable_sort(sorted, {},
-                           [](const Splice& splice) { return std::pair(splice.begin, splice.end > splice.begin); });
-  const auto adds_lines = [&](const Splice& splice) {
-    return splice.begin == splice.end && splice.text.ends_with('\n');
-  };
-  std::string text;
-  const auto write = [&](char sign, int number, std::string_view lines) {
-    if (lines.empty()) return;
-    if (lines.ends_with('\n')) lines.remove_suffix(1);
-    for (const std::string_view each : words::split(lines, "\n"))
-      text += fmt::format("{} {:>4} | {}\n", sign, number > 0 ? fmt::to_string(number++) : "", each);
-  };
-  for (auto splice = sorted.begin(); splice != sorted.end();) {
-    if (adds_lines(*splice)) {
-      // The line that follows shows where they go, unless they stand in for lines that went.
-      const bool follows_change = splice != sorted.begin() && splice[-1].end == splice->begin;
-      const int next = line_at(splice->begin);
-      const bool is_last = splice + 1 == sorted.end() || line_at(splice[1].begin) != next;
-      const bool ends_code = words::trimmed(line(next)).empty() || std::cmp_equal(splice->begin, code_.size());
-      if (ends_code && !follows_change) write(' ', line_at(splice->begin - 1), line(line_at(splice->begin - 1)));
-      write('+', 0, splice->text);
-      if (is_last && !ends_code && (!follows_change || adds_lines(splice[-1]))) write(' ', next, line(next));
-      ++splice;
-      continue;
-    }
-    auto [begin, end] = whole_lines({0, splice->begin, splice->end});
-    std::string changed;
-    int done = begin;
-    for (; splice != sorted.end() && splice->begin < end && !adds_lines(*splice); done = splice++->end) {
-      changed += code_.substr(done, splice->begin - done) + splice->text;
-      end = std::max(end, whole_lines({0, splice->begin, splice->end}).second);
-    }
-    write('-', line_at(begin), std::string_view(code_).substr(begin, end - begin));
-    write('+', line_at(begin), changed + code_.substr(done, end - done));
-  }
-  return text;
-}
-
 const DraftStep* draft_of(const Pasted& pasted, const Scenario& scenario, int step) {
   const Table& table = scenario.steps.at(step);
   const auto same = [&](const std::string& line, const std::string& call) {
@@ -457,7 +405,7 @@ std::string change_of(const Pasted& pasted, const Scenario& scenario, std::span<
     if (const DraftStep* draft = step < count && !stays ? draft_of(pasted, scenario, step) : nullptr)
       writer.patch.remove_lines(draft->at);
   }
-  return writer.patch.to_text();
+  return writer.is_whole ? writer.patch.to_text() : "";
 }
 
 std::string port_of(const Pasted& pasted) {

@@ -61,6 +61,7 @@ void finish(Host& host, const Invocation& call, StepMaker& maker) {
     if (side < 0) continue;
     Block& block = sketch.blocks[side];
     const std::string& bytes = step.item("bytes").text;
+    block.in_parts |= step.item(key).text != block.name;
     if (block.copied_bytes.empty() && step.item(key).text == block.name) block.copied_bytes = bytes;
     sketch.note_size(bytes, Role::bytes, side);
     sketch.note_size(step.item(key + "_pitch").text, Role::pitch, side);
@@ -76,6 +77,9 @@ void plain_copy(Host& host, const Invocation& call, const std::string& name, boo
   const std::vector<std::string_view> keys = words::split(copy_calls.at(name), " ");
   const std::size_t kind = std::ranges::find(keys, "kind") - keys.begin();
   if (kind < keys.size()) maker.set("kind", call[kind]);
+  // The address of a pointer is right where it is that pointer which is copied.
+  const Value bytes = host.sketch.settled(call[std::ranges::find(keys, "bytes") - keys.begin()]);
+  const bool copies_pointer = bytes.is(Is::number) && host.sketch.numbers.certain(bytes.text) == sizeof(void*);
   for (std::size_t i = 0; i < keys.size(); ++i) {
     const std::string key(keys[i]);
     if (key == "stream" && !async) continue;
@@ -83,7 +87,8 @@ void plain_copy(Host& host, const Invocation& call, const std::string& name, boo
       maker.set_list(key, {call[i], call[i + 1]});
       ++i;
     } else if (key == "from" || key == "to") {
-      maker.set(key, call[i], side_kind(host.sketch, maker.step, key, host.sketch.settled(call[i])));
+      const Value side = copies_pointer ? call[i] : without_stray_address(host.sketch, call[i]);
+      maker.set(key, side, side_kind(host.sketch, maker.step, key, host.sketch.settled(side)));
     } else {
       maker.set(key, key == "stream" && i >= call.arguments.size() ? Value::number("0") : call[i]);
     }
@@ -107,6 +112,7 @@ void set_pitched(Host& host, StepMaker& maker, const std::string& key, const Val
 void copy_box(Host& host, const Invocation& call, bool async) {
   StepMaker maker(host, "cudaMemcpy3D", call.at);
   const Descriptor copy(host, call[0]);
+  copy.note_uncleared({"srcPos", "dstPos"});
   maker.set_field("kind", copy, "kind");
   if (copy.shown() && !copy.has("kind")) maker.step.set_text("kind", "host_to_host");
   for (const auto& [key, field] : {std::pair<std::string, std::string>{"from", "src"}, {"to", "dst"}}) {

@@ -38,6 +38,8 @@ struct DraftStep {
   std::vector<int> read;
   std::vector<int> written;
   bool guarded = false;  ///< A fetch's `threads` are bounds that the kernel keeps to, not only what is launched.
+  bool guessed = false;  ///< The code doesn't show a fetch's launch, and what it does depends on the shape of a block.
+  std::map<std::string, Spot> passed;  ///< Where a launch passes each resource, by its name.
   /// Fields that the step could have been given, by key, and names as the kernel spells them.
   std::map<std::string, std::string> spellings;
 
@@ -59,6 +61,18 @@ struct Remark {
   std::string text;
 
   bool operator==(const Remark&) const = default;
+};
+
+/// A mistake that shows in the source, but that no step can hold. The scenario goes on as if it were mended.
+struct Flaw {
+  std::string cause;
+  int line = 0;
+  std::string message;
+  std::string advice;
+  Spot at;  ///< What `replacement` mends; nowhere if there is only advice.
+  std::string replacement;
+  bool certain = true;      ///< False where the code may happen to work.
+  bool of_absence = false;  ///< Something is missing, so it counts only if the code is all there and understood.
 };
 
 /// While a kernel's body is put together, marks in its text say where each piece comes from.

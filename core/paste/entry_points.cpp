@@ -151,9 +151,11 @@ void Host::follow_program() {
       if (!routine.name.ends_with("main") && steps > 0)
         sketch.remark(Remark::What::assumed, routine.body.at.line,
                       fmt::format("`{}` is called once, after the calls that set it up", routine.name));
+      if (routine.name == "main") main_start = steps;
       follow_root(routine);
     }
     follow_callbacks();
+    main_start.reset();
     is_whole |= routine.name.ends_with("main") && !launched.empty();
   }
   // A kernel that nothing launches is given what its parameters are named after.

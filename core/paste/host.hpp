@@ -62,6 +62,8 @@ class Host {
   const bool keeps_source;
   Sketch sketch;
   std::set<std::string> launched;
+  std::optional<std::size_t> main_start;  ///< While `main` is followed, its first step.
+  bool has_context = false;               ///< A call has made a GL context current.
 
  private:
   enum class Flow { next, stop, skip, leave };

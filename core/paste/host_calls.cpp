@@ -155,6 +155,7 @@ void Host::construct(int cell, const Invocation& invocation, std::span<const Exp
   } else if (values.empty() || (values.size() == 1 && values[0].text == "0")) {
     sketch.cells[cell].members.clear();
     sketch.cells[cell].zeroed = true;
+    sketch.cells[cell].uncleared = {};
   }
 }
 
@@ -257,6 +258,7 @@ std::optional<Value> Host::library(const Expr& expr, const Invocation& invocatio
     if (invocation[0].is(Is::address) && sketch.cells[invocation[0].index].block < 0) {
       sketch.cells[invocation[0].index].members.clear();
       sketch.cells[invocation[0].index].zeroed = true;
+      sketch.cells[invocation[0].index].uncleared = {};
     }
     return Value();
   }
@@ -273,6 +275,7 @@ std::optional<Value> Host::library(const Expr& expr, const Invocation& invocatio
     callbacks_.push_back(find_routine(values[0].text, 0));
     return Value();
   }
+  note_context(*this, invocation);
   if (name == "glutMainLoop") {
     follow_callbacks();
     return Value();
@@ -304,6 +307,7 @@ Value Host::unknown_call(const Expr& expr, const Invocation& invocation) {
     const Value value = sketch.settled(invocation[i]);
     const bool is_zero = value.is(Is::number) && value.index >= 0 && truth(value) == false && !harmless;
     if (value.is(Is::address) || is_zero) sketch.cells[value.index].value = {.index = value.index};
+    if (value.is(Is::address)) sketch.cells[value.index].handed_out = true;
     if (value.is(Is::pointer) && sketch.blocks[sketch.storage_of(value.index)].kind > Kind::host)
       on_device.push_back(value);
   }

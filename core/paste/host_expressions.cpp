@@ -123,6 +123,7 @@ void Host::copy_members(int from, int to) {
   const DepthGuard level = descend();
   const std::map<std::string, int> members = sketch.cells[from].members;
   sketch.cells[to].zeroed = sketch.cells[from].zeroed;
+  sketch.cells[to].uncleared = sketch.cells[from].uncleared;
   sketch.cells[to].members.clear();
   for (const auto& [name, source] : members) {
     const int copy = sketch.member(to, name);

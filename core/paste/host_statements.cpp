@@ -109,8 +109,11 @@ int Host::declare(const Declarator& declared, bool initialize) {
     construct(cell, {}, {});
   }
   if (type.pointers == 0 &&
-      (type.name.ends_with("Desc") || type.name.ends_with("Parms") || type.name.starts_with("CUDA_")))
+      (type.name.ends_with("Desc") || type.name.ends_with("Parms") || type.name.starts_with("CUDA_"))) {
     sketch.cells[cell].zeroed = true;
+    if (!has_value && !declared.is_static && declared.bounds.empty() && !frames_.back().scopes.empty())
+      sketch.cells[cell].uncleared = declared.at;
+  }
   return cell;
 }
 

@@ -151,6 +151,12 @@ class DataFlow {
     const std::int64_t bytes = capped_product({plan_.count_of(holding.sides), texel_bytes});
     if (step.item("format").text.starts_with("GL_BGR") || sketch_.numbers.whole(step.item("level").text) != 0)
       return false;
+    const std::int64_t copied_bytes = step.find("bytes") != nullptr
+                                          ? sketch_.numbers.whole(step.item("bytes").text)
+                                          : plan_.count_of({step.item("width_bytes").text, step.item("height").text});
+    const bool in_parts =
+        to.in_parts || (step.item("from").block >= 0 && sketch_.blocks[step.item("from").block].in_parts);
+    if (in_parts && copied_bytes < bytes) return false;
     if (to.kind == Kind::array || to.kind == Kind::gl_texture) {
       const std::optional<TexelType> format = parse_texel_type(to.format);
       if (format && *format != type &&
@@ -162,7 +168,11 @@ class DataFlow {
       holding.packed = true;
       return to.given || std::ranges::equal(sides, holding.sides, {}, whole, whole);
     }
-    const std::int64_t room_bytes = sketch_.numbers.whole(to.bytes);
+    // A copy that just fills pitched memory may take a part of its source.
+    const DraftStep& made = maker_of(sketch_, storage);
+    const bool fills = plan_.count_of({made.item("width_bytes").text, made.item("height").text}) == copied_bytes;
+    const std::int64_t room_bytes =
+        to.bytes.empty() && fills && copied_bytes < bytes ? copied_bytes : sketch_.numbers.whole(to.bytes);
     if (step.find("bytes") == nullptr || step.call.ends_with("Array")) holding.packed = room_bytes <= bytes;
     if (room_bytes > 0 && room_bytes < bytes)
       return std::ranges::count(std::array<std::int64_t, 3>{texel_bytes, size_bytes(type.scalar), type.channels},

@@ -352,6 +352,15 @@ void KernelWriter::statement(const Stmt& stmt) {
   }
 }
 
+/// A parameter that serves only as a bound is best changed where the launch passes it.
+Spot KernelWriter::spot_of_bound(const Expr& bound) const {
+  int uses = 0;
+  for_each_expr(active_[0].routine->body, [&](const Expr& expr) { uses += expr.is(Form::name, bound.text) ? 1 : 0; });
+  const auto passed = passed_.find(bound.text);
+  return bound.what == Form::name && uses == 1 && passed != passed_.end() && passed->second.begin >= 0 ? passed->second
+                                                                                                       : bound.at;
+}
+
 /// Takes `x < w && y < h`, or with `inside` false its opposite, as the bounds of the threads.
 bool KernelWriter::take_guard(const Expr& condition, bool inside) {
   std::array<Item, 3> found = guards;
@@ -370,8 +379,10 @@ bool KernelWriter::take_guard(const Expr& condition, bool inside) {
         (!found[low.axis].text.empty() &&
          sketch_.numbers.whole(found[low.axis].text) < sketch_.numbers.whole(high.uniform)))
       return false;
+    // One thread too many is the operator's doing.
+    const Spot mark{test.at.line, test.parts[1].at.begin < 0 ? -1 : test.parts[0].at.end, test.parts[1].at.begin};
     found[low.axis] = {strict ? high.uniform : combined(high.uniform, "+", "1"),
-                       strict ? test.parts[ascends ? 1 : 0].at : Spot()};
+                       strict ? spot_of_bound(test.parts[ascends ? 1 : 0]) : mark};
     return true;
   };
   if (has_stored_ || !take(take, condition)) return false;
@@ -461,6 +472,7 @@ std::string KernelWriter::write(const Routine& kernel, const Invocation& call) {
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     Declarator parameter = kernel.parameters[i];
     parameter.type.pointers += parameter.bounds.empty() ? 0 : 1;
+    passed_[parameter.name] = call[i].at;
     if (mentions(kernel.body, {parameter.name}))
       bind_parameter(parameter, from_host(call[i], resolved(parameter.type), parameter.name));
   }

@@ -82,6 +82,7 @@ class KernelWriter {
   void assign(const Expr& expr);
   void print(const Expr& expr);
   void loop(const Stmt& stmt);
+  Spot spot_of_bound(const Expr& bound) const;
   bool take_guard(const Expr& condition, bool inside);
   bool take_loop(const Stmt& stmt);
   bool is_assigned(const std::string& name, Spot declared_at = {}) const;
@@ -93,7 +94,8 @@ class KernelWriter {
   std::vector<std::string> grid_;
   std::vector<Activation> active_;
   std::set<std::string> locals_;
-  Names first_values_;  ///< Of the locals, before any loop moves them on.
+  Names first_values_;                  ///< Of the locals, before any loop moves them on.
+  std::map<std::string, Spot> passed_;  ///< Where the launch gives each parameter.
   std::string body_;
   std::string indent_;
   int depth_ = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/diagnose/counters.hpp"
 #include "core/explain/words.hpp"
 #include "core/expr/affine.hpp"
 #include "core/expr/functions.hpp"
@@ -47,6 +48,35 @@ int axes_used(const std::vector<const Routine*>& routines) {
   return axes;
 }
 
+bool uses_name(const std::vector<const Routine*>& routines, std::string_view name) {
+  bool found = false;
+  for (const Routine* routine : routines)
+    for_each_expr(routine->body, [&](const Expr& expr) { found |= expr.is(Form::name, name); });
+  return found;
+}
+
+/// The counts of the threads and the loops by which an index goes, from the shortest step on. None without a loop.
+std::vector<std::string> looped_sides(const Kernel& kernel, const Node& index, const std::array<Term, 3>& threads) {
+  const std::vector<texscope::Counter> counters = counters_of(kernel, index, threads);
+  const std::optional<Affine> form = counted_form(kernel, index, counters);
+  if (!form || std::ranges::none_of(counters, &texscope::Counter::loops)) return {};
+  std::multimap<double, std::string> by_step;
+  for (std::size_t i = 0; i < counters.size(); ++i)
+    by_step.emplace(std::abs(form->step[i]), (counters[i].count + Term::constant(counters[i].first)).text());
+  std::vector<std::string> sides;
+  for (const auto& [step, side] : by_step) sides.push_back(side);
+  return sides;
+}
+
+/// A load or a store that takes every third number works on texels of three.
+TexelType texel_stepped_over(const Program& program, const Node& access) {
+  const TexelType type = program.sites[access.index].type;
+  const std::optional<Affine> place = affine_form(program, access.children[0]);
+  const double channels = place ? place->step[0] / type.bytes() : 0;
+  return type.channels == 1 && channels >= 2 && channels <= 4 ? TexelType{type.scalar, static_cast<int>(channels)}
+                                                              : type;
+}
+
 /// Whether the first store moves along a row with the thread's y, and from row to row with its x.
 bool runs_down_columns(const Program& program) {
   std::optional<bool> found;
@@ -85,7 +115,10 @@ class Launcher {
     if (!shows_grid_)
       sketch_.remark(Remark::What::assumed, fmt::format("`{}` is launched with enough threads", kernel.name));
     if (!shows_grid_) grid_ = {{"8"}, {axes_ > 1 ? "8" : "1"}, {axes_ > 2 ? "8" : "1"}};
-    // Is the launch leaves out is what the parameter is named after.
+    // The threads of a kernel that knows of no blocks are as many as its data needs.
+    if (configuration.arguments.empty() && !uses_name(used_, "blockIdx") && !uses_name(used_, "blockDim"))
+      grid_ = {{"1"}, {"1"}, {"1"}};
+    // What the launch leaves out is what the parameter is named after.
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
       if (i >= call_.arguments.size()) call_.arguments.emplace_back();
       if (call_[i].is(Is::unknown) && call_[i].index < 0 && call_[i].at.begin < 0)
@@ -126,6 +159,11 @@ class Launcher {
     step.set("stream", stream_).set_text("body", without_marks(body, &step.anchors));
     step.spellings = writer.spellings;
     for (int axis = 0; axis < 3; ++axis) {
+      for (const auto& [mark, name] : {std::pair{"%", "threadIdx"}, {"/", "blockIdx"}}) {
+        const std::string part = combined(std::string(1, "xyz"[axis]), mark, block_[axis].text);
+        step.spellings[part] = fmt::format("{}.{}", name, "xyz"[axis]);
+        step.guessed |= !shows_grid_ && words::contains(step.item("body").text, part);
+      }
       const auto is_one = [&](const Item& side) { return sketch_.numbers.certain(side.text) == 1; };
       step.spellings.try_emplace(
           std::string(1, "xyz"[axis]),
@@ -139,6 +177,11 @@ class Launcher {
     if (step.find("body") == nullptr) throw Unfollowed{"it does nothing that can be followed"};
     if (axes > 1 && runs_down_columns(parse_body(sketch_, step))) exchange_axes(step);
     note_accesses(step, writer.printed);
+    for (const Value& given : call_.arguments) {
+      const Value argument = sketch_.settled(given);
+      if (argument.is(Is::pointer) && argument.text.empty())
+        step.passed[sketch_.blocks[argument.index].name] = argument.at;
+    }
     sketch_.add_step(std::move(step));
   }
 
@@ -216,7 +259,10 @@ class Launcher {
                                                                         : Kind::texture;
     const std::optional<int> cell = host_.find_variable(parameter.name);
     Value named = cell ? host_.read(*cell) : Value();
-    if (cell && (!named.is(Is::pointer) || sketch_.blocks[named.index].kind == kind)) return named;
+    // An allocation's pitch may be that of other memory than the kernel steps through.
+    const bool fits =
+        named.is(Is::pointer) ? sketch_.blocks[named.index].kind == kind : !named.text.ends_with(".pitch");
+    if (cell && fits) return named;
     const bool written = parameter.type.pointers > 0 && may_write(parameter.name);
     for (int index = static_cast<int>(sketch_.blocks.size()) - 1;
          index >= 0 && (is_object || parameter.type.pointers > 0); --index) {
@@ -266,10 +312,14 @@ class Launcher {
 
   /// Parses the body as the step will, and notes what it reads and writes.
   void note_accesses(DraftStep& step, int printed) {
-    const Program program = parse_body(sketch_, step);
+    const Kernel program{parse_body(sketch_, step)};
     std::vector<int>& touched = step.blocks;
     Sides sides{.of_threads = true};
-    for (const Item& item : step.find("threads")->items) sides.texts.push_back(item.text);
+    std::array threads = {Term::constant(1), Term::constant(1), Term::constant(1)};
+    for (const Item& item : step.find("threads")->items) {
+      threads[sides.texts.size()] = Term::named(sketch_.numbers.whole(item.text), item.text);
+      sides.texts.push_back(item.text);
+    }
     for_each_node(program.body, [&](const Node& node) {
       if (node.op != Op::access) return;
       const Site& site = program.sites[node.index];
@@ -280,13 +330,17 @@ class Launcher {
       if (std::ranges::count(touched, index) > 0) return;
       touched.push_back(index);
       Block& block = sketch_.blocks[index];
+      if (block.kind == Kind::memory && block.given) {
+        const std::vector<std::string> looped = looped_sides(program, node.children[0], threads);
+        if (!looped.empty()) block.sides.push_back({.texts = looped, .of_threads = true});
+      }
       if (step.guarded || index == printed || block.given) block.sides.push_back(sides);
       if (block.kind == Kind::memory && (block.given || sketch_.size_of(block.element).empty()) && block.format.empty())
-        block.format = name_of(site.type);
+        block.format = name_of(texel_stepped_over(program, node));
       if (site.kind == AccessKind::surface_write && block.format.empty()) block.format = name_of(site.type);
       if (site.kind == AccessKind::fetch && block.given) guess_coordinates(program, node, index);
       for (const Variable& variable : program.variables) {
-        if (role_of(variable.name) == Role::pitch && block.given && block.kind == Kind::memory)
+        if (role_of(variable.name) == Role::pitch && block.kind == Kind::memory)
           note_pitch(program, node, variable.name, index);
       }
     });
@@ -362,6 +416,21 @@ void place_assumed_launch(Sketch& sketch, std::size_t first_new) {
               sketch.steps.end());
 }
 
+/// The sizes that such a launch is given, from definition `first` on, are those of what it writes, or else reads.
+void fit_assumed_sizes(Sketch& sketch, const DraftStep& fetch, std::size_t first) {
+  std::vector<int> blocks = fetch.written;
+  blocks.insert(blocks.end(), fetch.read.begin(), fetch.read.end());
+  for (const Numbers::Definition& variable : std::span(sketch.numbers.all()).subspan(first)) {
+    Role role = role_of(variable.name);
+    if (!variable.unknown || role < Role::width || role > Role::count) continue;
+    if (role == Role::count && !fetch.item("threads", 1).text.empty()) role = Role::width;
+    for (const int block : blocks) {
+      const int storage = sketch.storage_of(block);
+      if (!sketch.blocks[storage].given) sketch.open_sizes.push_back({variable.name, role, storage, true});
+    }
+  }
+}
+
 }  // namespace
 
 Program parse_body(const Sketch& sketch, const DraftStep& fetch) {
@@ -392,6 +461,7 @@ void follow_launch(Host& host, const Invocation& call, const Invocation& configu
     return;
   }
   const std::size_t before = sketch.steps.size();
+  const std::size_t known = sketch.numbers.all().size();
   Launcher launcher(host, *kernel, call, configuration);
   try {
     const int last_line = host.unit.lexemes[kernel->text.end - 1].at.line;
@@ -404,6 +474,7 @@ void follow_launch(Host& host, const Invocation& call, const Invocation& configu
       sketch.remark(Remark::What::assumed, kernel->body.at.line,
                     fmt::format("what is left out of `{}` changes nothing", kernel->name));
     launcher.add_fetch();
+    if (configuration.arguments.empty()) fit_assumed_sizes(sketch, sketch.steps.back(), known);
   } catch (const Unfollowed& failure) {
     launcher.add_opaque(failure.why);
   }

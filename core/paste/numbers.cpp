@@ -81,12 +81,12 @@ Role role_of(std::string_view name) {
   constexpr std::array<std::pair<Role, std::string_view>, 9> vocabulary = {{
       {pitch, " pitch stride step spitch dpitch widthstep "},
       {block, " block threads tile blocksize blockdim thread nthreads tpb "},
-      {channels, " channels nchannels components bpp comp "},
+      {channels, " channels nchannels chans ch nc components bpp comp "},
       {bytes, " bytes nbytes memsize "},
       {width, " w width cols columns ncols nx dimx sizex xsize xdim resx xres x wid "},
       {height, " h height rows nrows ny dimy sizey ysize ydim resy yres y hei "},
       {depth, " depth layers slices nz dimz sizez zsize zdim z nlayers "},
-      {start, " offset i j k index idx level id unit layer face current start "},
+      {start, " offset i j k index idx level id unit layer slice face current start "},
       {count, " n num count size len length elements total "},
   }};
   const std::vector<std::string> parts = parts_of(name);

@@ -240,6 +240,8 @@ Pasted read_pasted(std::string_view code, const std::string& name, bool trusted)
   made.scenario = write_scenario(plan, name, made.code, structs);
   for (const std::string& size : size_expressions(plan)) made.sizes.emplace(sketch.numbers.whole(size), size);
   for (int index = 0; index < std::ssize(sketch.blocks); ++index) {
+    if (sketch.blocks[index].given && sketch.blocks[index].bytes.empty())
+      made.unsized.insert(sketch.blocks[index].name);
     const int storage = sketch.storage_of(index);
     const std::vector<Sides>& own =
         sketch.blocks[sketch.blocks[index].sides.empty() || sketch.blocks[index].sides[0].of_threads ? storage : index]
@@ -260,6 +262,12 @@ Pasted read_pasted(std::string_view code, const std::string& name, bool trusted)
         renamed(own.empty() ? product({product(shape.sides), sketch.size_of({shape.texel})}) : own, sketch.spellings));
   }
   for (const auto& [variable, spelling] : sketch.spellings) made.spellings[variable] = spelling;
+  for (const Numbers::Definition& variable : sketch.numbers.all()) made.lines[variable.name] = variable.line;
+  const bool has_gaps = std::ranges::count(sketch.remarks, Says::unread, &Remark::what) > 0 ||
+                        words::contains(made.code, "...") || words::contains(made.code, "\u2026");
+  std::ranges::copy_if(sketch.flaws, std::back_inserter(made.flaws),
+                       [&](const Flaw& flaw) { return !flaw.of_absence || !has_gaps; });
+  made.data = std::move(plan.data);
   made.remarks = std::move(sketch.remarks);
   made.steps = std::move(sketch.steps);
   made.checks = std::move(plan.checks);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "core/paste/draft.hpp"
 #include "core/scenario/scenario.hpp"
@@ -15,9 +16,13 @@ struct Pasted {
   std::string scenario;  ///< Its text, which holds the code too.
   std::string code;      ///< With a web page's escapes undone.
   std::vector<Remark> remarks;
+  std::vector<Flaw> flaws;
+  std::vector<DraftStep> data;
   std::vector<DraftStep> steps;
   std::vector<DraftStep> checks;
   std::map<std::string, std::string> spellings;  ///< The scenario's names as the code has them.
+  std::set<std::string> unsized;                 ///< The storage whose size the code doesn't give.
+  std::map<std::string, int> lines;              ///< Where each variable gets its value.
   std::map<std::int64_t, std::string> sizes;     ///< How the code would write some numbers.
 };
 
@@ -37,6 +42,9 @@ std::string port_of(const Pasted& pasted);
 /// For a scenario that holds `pasted` code: gives each finding the facts below, words its steps as lines, and says what
 /// the verdict rests on. `run` runs a scenario on the model.
 void locate_findings(const Scenario& scenario, Report& report, const std::function<Report(const Source&)>& run);
+
+/// An error's message about the scenario of pasted code, with the code's line in place of the scenario's position.
+std::string located_error(const Source& source, const std::string& message);
 
 constexpr const char* line_fact = "line";
 constexpr const char* code_fact = "code";

@@ -1,9 +1,6 @@
-// Works out what pasted code means its memory to hold, and supplies the storage and data that it leaves out.
-#include <fmt/ranges.h>
-
+// Works out what pasted code means its memory to hold.
 #include <algorithm>
 
-#include "core/events/gl_formats.hpp"
 #include "core/events/regions.hpp"
 #include "core/explain/words.hpp"
 #include "core/paste/plan.hpp"
@@ -14,6 +11,13 @@ namespace {
 using Texts = std::vector<std::string>;
 
 bool is_bytes(const std::string& texel) { return texel.empty() || texel == "char" || texel == "uchar"; }
+
+/// How many sides the data behind such a fetch has. Layers and faces are the third.
+int sides_fetched_by(const std::string& function) {
+  if (function.empty()) return 0;
+  if (words::contains(function, "Layered")) return 3;
+  return words::contains(function, "1D") ? 1 : words::contains(function, "2D") ? 2 : 3;
+}
 
 class ShapeFinder {
  public:
@@ -45,7 +49,27 @@ class ShapeFinder {
     if (texel_.empty()) texel_ = std::ranges::any_of(near_, holds_bytes) ? "uchar" : "float";
   }
 
+  /// An array of whose size the code says nothing has the sides that its fetch takes.
   Shape find() {
+    Shape shape = from_the_code();
+    const std::string& function = block_.fetched_by;
+    const bool is_stated = std::ranges::any_of(near_, [&](int other) {
+      return std::ranges::count(sketch_.blocks[other].sides, false, &Sides::of_threads) > 0;
+    });
+    if (function.empty() || is_stated || (block_.kind != Kind::array && block_.kind != Kind::mipmapped_array))
+      return shape;
+    Texts& sides = shape.sides;
+    const int wanted = sides_fetched_by(function);
+    if (words::contains(function, "Cube")) sides = {sides[0], sides[0], "6"};
+    if (words::contains(function, "1DLayered"))
+      sides = {sides[0], "1", sides.size() > 1 ? sides.back() : side_named("depth")};
+    while (std::ssize(sides) < wanted) sides.push_back(side_named(sides.size() == 1 ? "height" : "depth"));
+    sides.resize(wanted);
+    return shape;
+  }
+
+ private:
+  Shape from_the_code() {
     const auto is_open = [&](const std::string& text) {
       return text.empty() || numbers_.is_unknown(numbers_.origin(text));
     };
@@ -55,9 +79,10 @@ class ShapeFinder {
     const std::int64_t size_bytes = is_open(bytes) ? 0 : std::max<std::int64_t>(numbers_.whole(bytes), 0);
     const std::vector<Texts> hints = sides_hinted(false);
     for (const Texts& sides : sides_hinted(true)) {
-      const std::string texel = texel_for(size_bytes, sides);
+      const std::string texel = texel_for(bytes, size_bytes, sides);
       if (!texel.empty()) return {sides, is_own || texel != texel_ ? texel : widened()};
     }
+    if (const std::optional<Shape> part = used_part(size_bytes)) return *part;
     const bool has_hint = !hints.empty();
     const Texts factors = size_bytes == 0 ? Texts() : count_factors(bytes);
     if (has_hint && factors.size() == 1 && numbers_.is_unknown(numbers_.origin(factors[0])) && hints[0].size() > 1 &&
@@ -73,7 +98,41 @@ class ShapeFinder {
     return factors.empty() ? unknown_shape() : from_factors(factors);
   }
 
- private:
+  /// Host memory may have room to spare: then the data is what is copied, if a loop or a launch counts just as much.
+  std::optional<Shape> used_part(std::int64_t size_bytes) const {
+    std::int64_t copied_bytes = 0;
+    for (const DraftStep& step : sketch_.steps) {
+      for (const std::string key : {"from", "to"}) {
+        if (step.item(key).block != index_) continue;
+        const std::int64_t bytes = step.find("bytes") != nullptr
+                                       ? numbers_.whole(step.item("bytes").text)
+                                       : plan_.count_of({step.item(key + "_pitch").text, step.item("height").text});
+        if (bytes <= 0) return std::nullopt;
+        copied_bytes = std::max(copied_bytes, bytes);
+      }
+    }
+    if (block_.kind != Kind::host || block_.in_parts || copied_bytes >= size_bytes) return std::nullopt;
+    std::vector<Texts> hints = sides_hinted(false);
+    if (const Walk fill = walk_of(sketch_, sketch_.fills, index_); fill.axes.size() == 1)
+      hints.push_back({fill.axes[0].bound});
+    for (const Texts& sides : hints) {
+      if (copied_bytes > 0 && capped_product({plan_.count_of(sides), plan_.bytes_of(widened())}) == copied_bytes)
+        return Shape{sides, widened()};
+    }
+    return std::nullopt;
+  }
+
+  /// What the size has in it for one texel: the sizes of types, counts of channels, and small numbers.
+  std::int64_t spelled_texel_bytes(const std::string& bytes) const {
+    constexpr std::int64_t largest_texel_bytes = 32;
+    Texts factors = numbers_.factors(bytes);
+    std::erase_if(factors, [&](const std::string& factor) {
+      return numbers_.whole(factor) > largest_texel_bytes ||
+             (numbers_.find(factor) != nullptr && role_of(factor) != Role::channels);
+    });
+    return plan_.count_of(factors);
+  }
+
   bool rests_on(const Texts& sides, const std::string& variable) const {
     return std::ranges::any_of(sides, [&](const std::string& side) {
       return numbers_.whole(side) != numbers_.whole(side, {{variable, 3}}) ||
@@ -92,11 +151,13 @@ class ShapeFinder {
   }
 
   /// The texel that makes `sides` come to that many bytes; or empty.
-  std::string texel_for(std::int64_t size_bytes, const Texts& sides) const {
+  std::string texel_for(const std::string& bytes, std::int64_t size_bytes, const Texts& sides) const {
     const std::int64_t count = plan_.count_of(sides);
     if (size_bytes == 0 || count == 0 || size_bytes % count != 0) return "";
     if (size_bytes / count == plan_.bytes_of(widened())) return widened();
     if (size_bytes / count == plan_.bytes_of(texel_)) return texel_;
+    // Several frames, or room to spare, come to a multiple too.
+    if (block_.in_parts || spelled_texel_bytes(bytes) % (size_bytes / count) != 0) return "";
     const std::optional<TexelType> own = parse_texel_type(texel_);
     const std::int64_t channels =
         own && own->channels == 1 && size_bytes / count % own->bytes() == 0 ? size_bytes / count / own->bytes() : 0;
@@ -168,7 +229,8 @@ class ShapeFinder {
       const bool is_number = numbers_.find(factor) == nullptr && !factor.starts_with("sizeof");
       return own && own->channels == 1 && value >= 2 && value <= 4 && factors.size() > 1 &&
              (role_of(factor) == Role::channels ||
-              (is_number && (factors.size() > 2 || value > 2 || value == plan_.numbers_of(widened()).channels)));
+              (is_number && !block_.in_parts &&
+               (factors.size() > 2 || value > 2 || value == plan_.numbers_of(widened()).channels)));
     });
     if (channels != factors.end()) {
       texel = name_of(TexelType{plan_.numbers_of(widened()).scalar == Scalar::f16 ? Scalar::f16 : own->scalar,
@@ -189,28 +251,32 @@ class ShapeFinder {
     return {factors, texel};
   }
 
+  /// The code's first variable for such a side; or empty.
+  std::string variable_for(Role role) const {
+    const auto found = std::ranges::find_if(numbers_.all(), [&](const Numbers::Definition& each) {
+      return each.listed && role_of(each.name) == role && numbers_.whole(each.name) > 1;
+    });
+    return found == numbers_.all().end() ? "" : found->name;
+  }
+
+  /// That variable, or else a new one.
+  std::string side_named(const char* name) {
+    const std::string side = variable_for(role_of(name));
+    const bool is_open = std::ranges::count(sketch_.open_sizes, numbers_.origin(side), &OpenSize::variable) > 0;
+    return side.empty() || is_open ? numbers_.add_unknown(name, false, block_.line) : side;
+  }
+
   Shape unknown_shape() {
     int dimensions = 0;
-    for (const int other : near_) dimensions = std::max(dimensions, sketch_.blocks[other].dimensions);
-    const auto named = [&](Role role) {
-      const auto found = std::ranges::find_if(numbers_.all(), [&](const Numbers::Definition& each) {
-        return each.listed && role_of(each.name) == role && numbers_.whole(each.name) > 1;
-      });
-      return found == numbers_.all().end() ? "" : found->name;
-    };
+    for (const int other : near_) dimensions = std::max(dimensions, sides_fetched_by(sketch_.blocks[other].fetched_by));
     if (dimensions == 0)
       dimensions = block_.kind == Kind::array || block_.kind == Kind::gl_texture || block_.pitched ||
-                           !named(Role::height).empty()
+                           !variable_for(Role::height).empty()
                        ? 2
                        : 1;
     Texts sides;
-    for (int axis = 0; axis < dimensions; ++axis) {
-      const char* name = dimensions == 1 ? "count" : std::array{"width", "height", "depth"}[axis];
-      sides.push_back(named(role_of(name)));
-      const bool is_open =
-          std::ranges::count(sketch_.open_sizes, numbers_.origin(sides.back()), &OpenSize::variable) > 0;
-      if (sides.back().empty() || is_open) sides.back() = numbers_.add_unknown(name, false, block_.line);
-    }
+    for (int axis = 0; axis < dimensions; ++axis)
+      sides.push_back(side_named(dimensions == 1 ? "count" : std::array{"width", "height", "depth"}[axis]));
     return {sides, widened()};
   }
 
@@ -223,118 +289,6 @@ class ShapeFinder {
   std::string texel_;
   std::string format_;
 };
-
-/// Makes a data set for a block. It is a test pattern, unless the code depends on its own values.
-void add_data(Plan& plan, int index, const std::string& name) {
-  Sketch& sketch = plan.sketch;
-  const Block& block = sketch.blocks[index];
-  const Shape& shape = plan.shape_of(index);
-  DraftStep data{name};
-  data.set_text("texel", shape.texel).set_texts("size", shape.sides);
-  const TexelType type = plan.numbers_of(shape.texel);
-  if (block.indexes || !sketch.comparisons.empty()) {
-    const Walk walk = walk_of(sketch, sketch.fills, index);
-    const bool same = std::ranges::equal(walk.axes, shape.sides, [&](const Counter& axis, const std::string& side) {
-      return sketch.numbers.whole(axis.bound) == sketch.numbers.whole(side);
-    });
-    if (same && std::ssize(walk.channels) == type.channels)
-      data.set_text("expression", formula_of(plan, walk, type.scalar));
-    if (walk.axes.empty() && std::ssize(block.values) == plan.count_of(shape.sides) * type.channels)
-      data.set_texts("values", block.values);
-  }
-  const bool own = data.find("expression") != nullptr || data.find("values") != nullptr;
-  if (!own && block.indexes && !is_float(type.scalar)) data.set_text("expression", "x % 2");
-  plan.data.push_back(std::move(data));
-  plan.shapes[index].data = name;
-  if (!own) {
-    sketch.remark(
-        Remark::What::assumed, block.line,
-        fmt::format("`{}` holds a test pattern of {} {}", block.spelling, fmt::join(shape.sides, " x "), shape.texel));
-  }
-}
-
-/// The steps that make, and perhaps fill, a block that the code only uses.
-void supply_block(Plan& plan, int index, std::vector<DraftStep>& steps) {
-  Sketch& sketch = plan.sketch;
-  const Block& block = sketch.blocks[index];
-  const auto add = [&](const std::string& call) -> DraftStep& {
-    return steps.emplace_back(DraftStep{call}).set("name", Item{block.name, {}, "", index});
-  };
-  if (block.kind == Kind::stream || block.kind == Kind::event) {
-    add(block.kind == Kind::stream ? "cudaStreamCreate" : "cudaEventCreate");
-    return;
-  }
-  Shape shape = plan.shape_of(index);
-  if (block.filled) add_data(plan, index, sketch.numbers.fresh_name(block.name + "_data"));
-  const Item data{plan.shapes[index].data};
-  const Item self{block.name, {}, "", index};
-  const std::string size = sketch.size_of({shape.texel});
-  const std::string bytes = product({product(shape.sides), size});
-  const TexelType type = plan.numbers_of(shape.texel);
-  if (block.kind == Kind::memory) {
-    const Texts rows(shape.sides.begin() + 1, shape.sides.end());
-    DraftStep& step = add(block.pitched ? "cudaMallocPitch" : "cudaMalloc");
-    if (stated_type(block)) step.set_text("type", name_of(*stated_type(block)));
-    if (block.pitched) step.set_text("width_bytes", product({shape.sides[0], size})).set_text("height", product(rows));
-    if (!block.pitched) step.set_text("bytes", block.bytes.empty() ? bytes : block.bytes);
-    if (block.filled)
-      steps.emplace_back(DraftStep{block.pitched ? "cudaMemcpy2D" : "cudaMemcpy"}).set("from", data).set("to", self);
-  } else if (block.kind == Kind::array || block.kind == Kind::mipmapped_array) {
-    Texts flags;
-    if (block.layered) flags.emplace_back("layered");
-    if (block.takes_surfaces) flags.emplace_back("surface");
-    add(block.kind == Kind::array ? "cudaMalloc3DArray" : "cudaMallocMipmappedArray")
-        .set_text("format",
-                  name_of(TexelType{type.scalar, type.channels == 3 || type.channels > 4 ? 4 : type.channels}))
-        .set_texts("size", shape.sides)
-        .set_texts("flags", flags);
-    if (block.filled && block.kind == Kind::array)
-      steps.emplace_back(DraftStep{"cudaMemcpy3D"}).set("from", data).set("to", self);
-  } else if (block.kind == Kind::gl_buffer) {
-    add("glBufferData").set_text("bytes", bytes).set("from", data);
-  } else if (block.kind == Kind::gl_texture || block.kind == Kind::gl_renderbuffer) {
-    const GlTarget& target = gl_target(block.kind == Kind::gl_renderbuffer ? "GL_RENDERBUFFER"
-                                       : !block.target.empty()             ? block.target
-                                       : shape.sides.size() > 2            ? "GL_TEXTURE_3D"
-                                                                           : "GL_TEXTURE_2D");
-    shape.sides.resize(std::max(target.dimensions, 2), "1");
-    DraftStep& step =
-        add(target.dimensions == 0 ? "glRenderbufferStorage" : fmt::format("glTexImage{}D", target.dimensions));
-    step.set_text("internal_format", gl_format_for(type).name).set_texts("size", shape.sides);
-    if (target.dimensions > 0) step.set_text("target", target.name).set("from", data);
-  }
-}
-
-void add_registration(Sketch& sketch, int index, std::vector<DraftStep>& steps) {
-  const Block& block = sketch.blocks[index];
-  const bool is_image = sketch.blocks[block.parent].kind != Kind::gl_buffer;
-  const bool takes_surfaces = std::ranges::any_of(
-      sketch.blocks, [&](const Block& each) { return each.parent == index && each.takes_surfaces; });
-  steps.emplace_back(DraftStep{is_image ? "cudaGraphicsGLRegisterImage" : "cudaGraphicsGLRegisterBuffer"})
-      .set("name", Item{block.name, {}, "", index})
-      .set("object", sketch.item(Sketch::pointer_to(block.parent, {})))
-      .set_text("flags", is_image && takes_surfaces ? "surface" : "");
-}
-
-/// A size or a pitch without a value gets the one that fits its block.
-void close_sizes(Plan& plan) {
-  Sketch& sketch = plan.sketch;
-  for (const OpenSize& open : sketch.open_sizes) {
-    const Block& block = sketch.blocks[open.block];
-    const Shape& shape = plan.shape_of(open.block);
-    const std::string size = sketch.size_of({shape.texel});
-    std::string text = open.role == Role::width
-                           ? shape.sides[0]
-                           : product({open.role == Role::pitch ? shape.sides[0] : product(shape.sides), size});
-    if (sketch.numbers.whole(text) != sketch.numbers.whole(text, {{open.variable, 3}})) continue;
-    if (open.role == Role::pitch && block.pitched)
-      sketch.numbers.define({block.name + ".pitch", pitch_for(text), 0, false, false});
-    if (open.role == Role::pitch && sketch.numbers.find(block.name + ".pitch") != nullptr) text = block.name + ".pitch";
-    const Numbers::Definition before = *sketch.numbers.find(open.variable);
-    sketch.numbers.define({open.variable, text, before.line, true});
-    if (!sketch.numbers.evaluate(open.variable)) sketch.numbers.define(before);
-  }
-}
 
 }  // namespace
 
@@ -365,57 +319,6 @@ TexelType Plan::numbers_of(const std::string& texel) const {
 std::int64_t Plan::bytes_of(const std::string& texel) const {
   const StructLayout* record = sketch.layout_of(texel);
   return record != nullptr ? record->size_bytes : numbers_of(texel).bytes();
-}
-
-void supply_the_rest(Plan& plan) {
-  Sketch& sketch = plan.sketch;
-  for (int index = 0; index < std::ssize(sketch.blocks); ++index) {
-    Block& block = sketch.blocks[index];
-    if (!block.given || block.kind != Kind::registration || block.parent >= 0) continue;
-    block.parent = sketch.add_block(block.spelling + "_object", Kind::gl_buffer, {});
-    sketch.blocks[block.parent].given = true;
-  }
-  std::set<int> used;
-  for (const std::vector<DraftStep>* steps : {&sketch.early_steps, &sketch.steps}) {
-    for (const DraftStep& step : *steps) {
-      for (const DraftArgument& argument : step.arguments) {
-        for (const Item& item : argument.items) used.insert(item.block);
-      }
-      used.insert(step.blocks.begin(), step.blocks.end());
-    }
-  }
-  used.erase(-1);
-  for (const int index : std::set(used)) used.insert(sketch.storage_of(index));
-
-  close_sizes(plan);
-  std::vector<DraftStep> steps;
-  for (const int index : used) {
-    const Block& block = sketch.blocks[index];
-    if (plan.host_layouts.contains(index)) {
-      steps.push_back(plan.host_layouts.at(index));
-    } else if (block.kind == Kind::host && block.filled) {
-      if (plan.shape_of(index).data.empty()) add_data(plan, index, block.name);
-    } else if (block.kind == Kind::host) {
-      const Shape& shape = plan.shape_of(index);
-      std::string bytes = product({product(shape.sides), sketch.size_of({shape.texel})});
-      if (!block.bytes.empty() || sketch.numbers.whole(block.copied_bytes) > sketch.numbers.whole(bytes))
-        bytes = block.bytes.empty() ? block.copied_bytes : block.bytes;
-      steps.emplace_back(DraftStep{"host", {block.bytes.empty() ? 0 : block.line}})
-          .set("name", Item{block.name, {}, "", index})
-          .set("bytes", Item{bytes, block.bytes_at});
-    } else if (block.given && block.parent < 0) {
-      supply_block(plan, index, steps);
-      if (block.bytes.empty() && block.kind != Kind::stream && block.kind != Kind::event)
-        sketch.remark(Remark::What::assumed, block.line,
-                      fmt::format("`{}` is made rightly, by code that isn't shown", block.spelling));
-    }
-  }
-  for (const int index : used) {
-    if (sketch.blocks[index].given && sketch.blocks[index].kind == Kind::registration)
-      add_registration(sketch, index, steps);
-  }
-  steps.insert(steps.end(), sketch.early_steps.begin(), sketch.early_steps.end());
-  sketch.steps.insert(sketch.steps.begin(), steps.begin(), steps.end());
 }
 
 }  // namespace texscope::paste

@@ -44,6 +44,8 @@ struct Cell {
   int block = -1;       ///< An element's, with its offset in bytes.
   std::string offset;
   std::int64_t written_at = 0;
+  Spot uncleared;           ///< The declaration of a local descriptor that nothing has zeroed.
+  bool handed_out = false;  ///< To a function that isn't shown.
 };
 
 /// The counter of a loop over data, which runs from 0.
@@ -89,11 +91,11 @@ struct Block {
   bool filled = false;   ///< It is read before the code's calls write it, so it holds data from the start.
   bool written = false;  ///< By a call.
   bool pitched = false;
-  bool unseen = false;  ///< Code that is not followed writes it.
-  bool layered = false;
+  bool unseen = false;        ///< Code that is not followed writes it.
+  bool in_parts = false;      ///< A copy starts somewhere within it.
+  std::string fetched_by;     ///< The function, such as "tex3D", that storage which the code doesn't make has to suit.
   bool holds_halves = false;  ///< As their bits.
   bool takes_surfaces = false;
-  int dimensions = 0;    ///< What a fetch from it asks for.
   bool indexes = false;  ///< A kernel takes indices from it.
   std::string bytes;     ///< As allocated.
   Spot bytes_at;
@@ -113,6 +115,7 @@ struct OpenSize {
   std::string variable;
   Role role = Role::bytes;
   int block = -1;
+  bool is_side = false;  ///< It counts the block's texels. Otherwise a width is a pitch in texels.
 };
 
 struct GlState {
@@ -170,6 +173,7 @@ struct Sketch {
   std::vector<DraftStep> steps;
   std::vector<DraftStep> early_steps;  ///< What code that isn't shown must have called before all others.
   std::vector<Remark> remarks;
+  std::vector<Flaw> flaws;
   std::map<std::string, std::string> spellings;  ///< The scenario's names as the code has them.
   std::vector<OpenSize> open_sizes;
   std::vector<HostValue> fills;

@@ -167,7 +167,7 @@ StepMaker::StepMaker(Host& host, const std::string& call, Spot at)
 Item StepMaker::convert(const std::string& key, const Value& given, Kind kind) {
   Sketch& sketch = host_.sketch;
   const Parameter& parameter = *spec_.find(key);
-  const Value value = sketch.settled(given);
+  const Value value = sketch.settled(key == "source" ? without_stray_address(sketch, given) : given);
   Item item{"", value.at};
   if (parameter.kind == ValueKind::resource) {
     const bool is_null = value.is(Is::number) && sketch.numbers.certain(value.text) == 0;

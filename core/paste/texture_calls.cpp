@@ -88,6 +88,8 @@ void create_texture(Host& host, const Invocation& call) {
   StepMaker maker(host, "cudaCreateTextureObject", call.at);
   set_resource(host, maker, Descriptor(host, call[1]), driver);
   const Descriptor sampler(host, call[2]);
+  if (driver) sampler.note_uncleared({"addressMode", "filterMode", "flags"});
+  if (!driver) sampler.note_uncleared({"addressMode", "filterMode", "readMode", "normalizedCoords"});
   if (sampler.shown()) set_sampling(maker, sampler, false);
   if (sampler.shown() && driver) {
     const Value flags = sampler["flags"];
@@ -217,9 +219,8 @@ int supply_texture(Host& host, int cell, const std::string& function, const std:
       sketch.add_block(sketch.cells[cell].name + "_storage", is_linear ? Kind::memory : Kind::array, {element});
   Block& block = sketch.blocks[storage];
   block.given = true;
-  block.dimensions = words::contains(function, "1D") ? 1 : words::contains(function, "2D") ? 2 : 3;
-  block.layered = words::contains(function, "Layered");
-  if (block.layered || words::contains(function, "Cube")) block.dimensions = 3;
+  block.fetched_by = function;
+  note_unmade(host, cell);
   StepMaker maker(host,
                   is_surface      ? "cudaCreateSurfaceObject"
                   : !is_reference ? "cudaCreateTextureObject"
@@ -277,11 +278,16 @@ std::string fetched_type(Host& host, int cell) {
 
 int texture_for_launch(Host& host, const Value& texture, const std::string& function, const std::string& type) {
   const Value value = host.sketch.settled(texture);
-  if (value.is(Is::pointer)) return value.index;
+  const auto suited = [&](int block) {
+    Block& storage = host.sketch.blocks[host.sketch.storage_of(block)];
+    if (storage.given && storage.fetched_by.empty()) storage.fetched_by = function;
+    return block;
+  };
+  if (value.is(Is::pointer)) return suited(value.index);
   if (value.index < 0) throw Unfollowed{"its texture can't be told"};
   const Descriptor reference(host, {Is::address, "", value.index});
   if (!reference.has(binding)) return supply_texture(host, value.index, function, type);
-  return refresh_binding(host, value.index, host.sketch.pointer(reference[binding], Kind::texture).index);
+  return suited(refresh_binding(host, value.index, host.sketch.pointer(reference[binding], Kind::texture).index));
 }
 
 bool follow_texture_call(Host& host, const Invocation& call) {

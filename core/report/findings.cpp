@@ -58,7 +58,7 @@ std::string to_text(std::span<const Finding> findings) {
     text += fmt::format("{} [{}]", enum_name(finding.severity), finding.id);
     const std::string code = paste::text_of_fact(finding, paste::code_fact);
     const std::string line = code.empty() ? "" : paste::text_of_fact(finding, paste::line_fact);
-    if (finding.place) text += line.empty() ? " at " + to_string(*finding.place) : " at line " + line;
+    if (finding.place || !line.empty()) text += line.empty() ? " at " + to_string(*finding.place) : " at line " + line;
     if (finding.count > 1) text += fmt::format(", {} times", finding.count);
     text += finding.guess ? " (a guess)\n" : "\n";
     if (!line.empty()) text += fmt::format("  {:>6} | {}\n", line, code);

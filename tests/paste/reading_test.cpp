@@ -201,6 +201,15 @@ TEST(ImportCommand, WritesAScenarioThatRunsAsTheSourceDoes) {
   EXPECT_EQ(json["reading"]["checked"][0]["line"], 26);
 }
 
+TEST(ImportCommand, AnErrorInASizeCitesTheLineOfTheSource) {
+  const test::Folder folder;
+  const std::string source =
+      folder.write("post.cu", "int n = 8;\nfloat h[n];\ncudaMemcpy(d, h, 4 * n, cudaMemcpyHostToDevice);");
+  const test::Output output = test::texscope({"run", source, "--set", "n=0"});
+  EXPECT_EQ(output.status, 2);
+  EXPECT_THAT(output.err, HasSubstr("post.cu:2: each side of data is at least 1 (size = n)"));
+}
+
 TEST(ImportCommand, RefusesProseAndNeverOverwritesTheSource) {
   const test::Folder folder;
   const test::Output prose = test::texscope({"run", folder.write("post.txt", "My texture is all black. Why?\n")});

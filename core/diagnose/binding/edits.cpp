@@ -7,6 +7,7 @@
 #include <cctype>
 #include <limits>
 
+#include "core/diagnose/counters.hpp"
 #include "core/events/gl_formats.hpp"
 #include "core/expr/functions.hpp"
 
@@ -23,6 +24,15 @@ NewStep like(NewStep allocation, const DataLayout* data) {
 Edits set_list(const Place& step, const char* key, std::vector<std::string> items) {
   if (items.empty()) return leave_out(step, {key});
   return {SetArgument{step.with(""), list_entry(key, std::move(items))}};
+}
+
+/// Where the resource itself is named. The access may go through a local, such as the pointer to a row.
+Snippet root_of(const Launch& launch, const Access& access) {
+  if (!launch.kernel) return access.handle;
+  const Node* node = node_of(*launch.kernel, access).children.data();
+  while (node->op != Op::variable || launch.kernel->variables[node->index].initial)
+    node = node->op != Op::variable ? node->children.data() : &*launch.kernel->variables[node->index].initial;
+  return launch.kernel->snippet(*node);
 }
 
 }  // namespace
@@ -250,14 +260,12 @@ Edits allow_surfaces(const Scene& scene, const Resource& array) {
 
 Edits rename_in_kernel(const Scene& scene, Id resource, const std::string& name, bool reads_only) {
   Edits edits;
-  std::vector<const Snippet*> done;  // `a[i] += 1` reads and writes through one name
+  std::vector<Snippet> done;  // `a[i] += 1` reads and writes through one name
   for (const Access* access : scene.accesses()) {
-    const Snippet& handle = access->handle;
-    const auto same = [&](const Snippet* other) {
-      return other->key == handle.key && other->item == handle.item && other->begin == handle.begin;
-    };
-    if (access->resource != resource || (reads_only && access->writes()) || std::ranges::any_of(done, same)) continue;
-    done.push_back(&handle);
+    if (access->resource != resource || (reads_only && access->writes())) continue;
+    const Snippet handle = root_of(*scene.event.as<Launch>(), *access);
+    if (std::ranges::count(done, handle) > 0) continue;
+    done.push_back(handle);
     edits = std::move(edits) + splice(scene.event.origin, handle, name);
   }
   return edits;

@@ -64,7 +64,9 @@ class Finder {
     const Term natural = own.value_or(used(walk));
     const std::int64_t stride = walk.stride(axis_);
     const std::int64_t needed = capped_product({natural.value, walk.count(axis_) - 1}) + used(walk).value;
-    const std::int64_t start = std::max<std::int64_t>(walk.offset_bytes, 0);
+    std::int64_t start = std::max<std::int64_t>(walk.offset_bytes, 0);
+    // A kernel that skips a border gets to its first row by the same stride.
+    if (walk.in_kernel() && stride > natural.value) start = start / stride * natural.value + start % stride;
     if (stride == natural.value || natural.value < used(walk).value ||
         (walk.in_kernel() && stride <= walk.stride(axis_ - 1)) ||
         start + capped_product({needed, axis_ == 1 ? walk.count(2) : 1}) > scene_.ledger[walk.storage].size_bytes ||

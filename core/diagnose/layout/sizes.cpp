@@ -128,6 +128,10 @@ std::optional<Sizes> transfer_sizes(const Scene& scene, const Walk& walk) {
                                                           scene.ledger, scene.spelling);
   Sizes sizes{
       walk.origin.with(""), {}, fmt::format("`{}` {}", handle.name, held != nullptr ? "holds" : "has room for")};
+  const Resource& storage = scene.ledger[walk.storage];
+  if (held != nullptr && held->writer && held->writer->in_kernel() && storage.allocation.form == Form::flat &&
+      held->bytes().value < storage.size_bytes)
+    sizes.subject = fmt::format("the data in `{}` takes", handle.name);
   note_element(&content, sizes);
   if (sizes.element_bytes == 0) note_element(moved_content(scene, walk), sizes);
   if (sizes.element_bytes == 0 && walk.type) {

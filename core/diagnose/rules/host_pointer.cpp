@@ -72,7 +72,24 @@ void judge_texture(const Scene& scene, const Resource& host, Claims& claims) {
   claims.add(std::move(claim));
 }
 
-void judge_host_launch(const Scene& scene, Claims& claims) {
+/// A launch that stores to host memory.
+struct HostStore {
+  Place claim;
+  Edits renames;  ///< Of that memory in the kernel, with the new name left open.
+};
+
+/// A later download to that memory, of device memory that nothing has written, tells what the kernel was meant to get.
+void offer_download_source(const Scene& scene, const Copy& copy, const HostStore& store, Claims& claims) {
+  const Resource& device = scene.ledger[copy.from.pointer.base];
+  if (device.kind != Kind::memory || is_step(scene.history[device.id].written)) return;
+  Edits edits = store.renames;
+  for (Edit& edit : edits) std::get<SpliceArgument>(edit).text = device.name;
+  amend(claims, host_pointer_id, store.claim,
+        {fmt::format("Give the kernel `{}`, which {} copies to the host.", device.name, step_name(scene.event.origin)),
+         edits});
+}
+
+void judge_host_launch(const Scene& scene, std::map<Id, HostStore>& host_stores, Claims& claims) {
   std::set<Id> seen;
   for (const Handle& handle : scene.handles) {
     const Resource& host = scene.ledger[handle.id];
@@ -85,6 +102,7 @@ void judge_host_launch(const Scene& scene, Claims& claims) {
                            !handle.certain ? "the kernel is given it"
                            : stores        ? "the kernel writes to it"
                                            : "the kernel reads it");
+    if (stores) host_stores[host.id] = {scene.at(handle.key), rename_in_kernel(scene, host.id, "")};
     if (handle.certain)
       claim.fixes = device_fixes(scene, host, stores,
                                  [&](const std::string& name) { return rename_in_kernel(scene, host.id, name); });
@@ -95,7 +113,11 @@ void judge_host_launch(const Scene& scene, Claims& claims) {
 }  // namespace
 
 SceneRule host_pointer_rule() {
-  return [](const Scene& scene, Claims& claims) {
+  return [host_stores = std::map<Id, HostStore>()](const Scene& scene, Claims& claims) mutable {
+    if (const auto* copy = scene.event.as<Copy>()) {
+      if (const auto store = host_stores.extract(copy->to.pointer.base))
+        offer_download_source(scene, *copy, store.mapped(), claims);
+    }
     const auto* texture = scene.event.as<CreateTexture>();
     if (const Refusal* refusal = scene.refused(host_pointer_id)) {
       Claim claim = refusal_claim(scene, *refusal);
@@ -105,7 +127,7 @@ SceneRule host_pointer_rule() {
                scene.ledger[texture->source.base].kind == Kind::host) {
       judge_texture(scene, scene.ledger[texture->source.base], claims);
     } else if (scene.event.as<Launch>() && !scene.poisoned()) {
-      judge_host_launch(scene, claims);
+      judge_host_launch(scene, host_stores, claims);
     }
   };
 }

@@ -16,15 +16,36 @@ bool is_whole(double value) { return std::abs(value - std::round(value)) < slack
 struct Motion {
   double start = 0;
   double step = 0;
-  int thread = 0;
+  std::string counter;  ///< The thread's coordinate, or the loop, that moves it.
+  Term count;
 };
 
+/// The loop that moves an operand which is the same for all threads; or none.
+std::vector<Counter> loop_behind(const Walk& walk, const Operand& operand, std::optional<Affine>& form) {
+  if (!walk.kernel || form->exact || form->step != std::array<double, 3>{}) return {};
+  for (const Access& access : walk.accesses) {
+    for (std::size_t i = 0; i < access.operands.size(); ++i) {
+      if (access.operands[i].code != operand.code) continue;
+      const Node& node = node_of(*walk.kernel, access).children[i + 1];
+      std::vector<Counter> counters = counters_of(*walk.kernel, node, walk.threads);
+      const std::optional<Affine> counted = counted_form(*walk.kernel, node, counters);
+      if (counters.size() != 1 || !counters[0].loops || !counted) return {};
+      form = counted;
+      return counters;
+    }
+  }
+  return {};
+}
+
 std::optional<Motion> motion_of(const Walk& walk, int axis, const Operand& operand) {
-  if (!operand.affine) return std::nullopt;
-  const std::array<double, 3>& steps = operand.affine->step;
-  const auto* fastest = std::ranges::max_element(steps, {}, [](double step) { return std::abs(step); });
-  return Motion{operand.affine->base / texel_step(walk, axis), *fastest / texel_step(walk, axis),
-                static_cast<int>(fastest - steps.begin())};
+  std::optional<Affine> form = operand.affine;
+  if (!form) return std::nullopt;
+  const std::vector<Counter> loop = loop_behind(walk, operand, form);
+  const auto thread =
+      std::ranges::max_element(form->step, {}, [](double step) { return std::abs(step); }) - form->step.begin();
+  return Motion{form->base / texel_step(walk, axis), form->step[thread] / texel_step(walk, axis),
+                loop.empty() ? std::string(1, "xyz"[thread]) : loop[0].text,
+                loop.empty() ? walk.threads[thread] : loop[0].count};
 }
 
 bool on_edges(const std::optional<Motion>& motion) {
@@ -45,23 +66,26 @@ Fix moved(const Walk& walk, const char* summary,
 /// For n threads over the whole texture, thread i belongs at (i + 0.5) / n.
 Fix at_centres(const Walk& walk) {
   const int count = coordinate_count(walk.accesses[0].fetch);
-  return {
-      fmt::format("Fetch from `{}` at the centres, adding 0.5f to the thread's x and y before any scaling.", walk.name),
-      rewrite_operands(walk, [&](int axis, const Operand& operand) -> std::string {
-        const std::optional<Motion> motion = motion_of(walk, axis, operand);
-        if (axis >= count || !motion || motion->step <= 0 || walk.accesses.size() > 1) return "";
-        const Term& threads = walk.threads[motion->thread];
-        const auto side = static_cast<double>(walk.sides[axis].value);
-        const double reach = motion->step * static_cast<double>(threads.value);
-        if (std::abs(motion->start) > std::max(motion->step, 1.0) ||
-            std::abs(reach - side) > 2 * std::max(motion->step, 1.0))
-          return "";
-        if (!walk.normalized && threads.value == walk.sides[axis].value)
-          return fmt::format("{} + 0.5f", "xyz"[motion->thread]);
-        return fmt::format("({} + 0.5f){} / {}", "xyz"[motion->thread],
-                           walk.normalized ? "" : " * " + as_factor(walk.sides[axis].text()),
-                           binding::grouped(threads.text()));
-      })};
+  return {fmt::format("Fetch from `{}` at the centres, adding 0.5f to {} before any scaling.", walk.name,
+                      count == 3 ? "x, y and z" : "the thread's x and y"),
+          rewrite_operands(walk, [&](int axis, const Operand& operand) -> std::string {
+            const std::optional<Motion> motion = motion_of(walk, axis, operand);
+            if (axis >= count || !motion || motion->step < 0 || walk.accesses.size() > 1) return "";
+            // One slice that all threads read has a centre too.
+            if (motion->step == 0)
+              return on_edges(motion) && walk.sides[axis].value > 1 ? moved_coordinate(walk, axis, operand, 0.5) : "";
+            const Term& threads = motion->count;
+            const auto side = static_cast<double>(walk.sides[axis].value);
+            const double reach = motion->step * static_cast<double>(threads.value);
+            if (std::abs(motion->start) > std::max(motion->step, 1.0) ||
+                std::abs(reach - side) > 2 * std::max(motion->step, 1.0))
+              return "";
+            if (!walk.normalized && threads.value == walk.sides[axis].value)
+              return fmt::format("{} + 0.5f", motion->counter);
+            return fmt::format("({} + 0.5f){} / {}", motion->counter,
+                               walk.normalized ? "" : " * " + as_factor(walk.sides[axis].text()),
+                               binding::grouped(threads.text()));
+          })};
 }
 
 /// A table's keys from 0 to 1 belong at the centres of its first and last texels.

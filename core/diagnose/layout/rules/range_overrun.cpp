@@ -1,6 +1,7 @@
 // range-overrun: a binding, copy or store reaches past its allocation.
 #include <algorithm>
 
+#include "core/diagnose/layout/guards.hpp"
 #include "core/diagnose/layout/sizes.hpp"
 
 namespace texscope::layout_rules {
@@ -15,6 +16,9 @@ Fix guard(const Scene& scene, const Walk& walk) {
   std::array<Term, 3> threads = walk.threads;
   if (walk.by == By::surface) return with_threads(walk.origin, walk.sides);
   if (!walk.indexed() || !walk.counters.empty()) return {};
+  // Fewer rows would only hide a wrong pitch.
+  const std::int64_t pitch_bytes = scene.ledger[walk.storage].pitch_bytes;
+  if (pitch_bytes > 0 && walk.count(1) > 1 && walk.stride(1) > pitch_bytes) return {};
   const Content* read = walk.writes ? nullptr : scene.contents.under(walk);
   if (walk.stride(0) != (read != nullptr ? read->element_bytes() : walk.type->bytes() + walk.spread_bytes)) return {};
   Term room =
@@ -76,9 +80,15 @@ void judge(const Scene& scene, const Walk& walk, Claims& claims) {
                 .message = words_for(scene, walk),
                 .facts = {{"start_bytes", walk.offset_bytes},
                           {"end_bytes", walk.end_bytes},
-                          {"allocation_bytes", storage.size_bytes}},
+                          {"allocation_bytes", storage.size_bytes},
+                          {"resource", storage.name}},
                 .place = place},
                blames_allocation ? std::vector{enlarge, shrink} : std::vector{shrink, enlarge}, Certainty::sure);
+  if (std::optional<BadGuard> bad = bad_guard(scene, walk)) {
+    claim.finding.message += " " + bad->words;
+    claim.finding.place = bad->place;
+    claim.fixes = {std::move(bad->fix)};
+  }
   if (Fix clamp = clamped(scene, walk); !clamp.edits.empty()) claim.fixes.insert(claim.fixes.begin(), std::move(clamp));
   if (const Claim* root = binding::find_claim(claims, "size-units", place); root != nullptr && !root->suspicion) {
     claim.follows = root->event;

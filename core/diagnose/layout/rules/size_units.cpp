@@ -45,8 +45,11 @@ void judge_transfer(const Scene& scene, const Walk& walk, Claims& claims) {
   const Content* content = walk.writes ? nullptr : scene.contents.under(walk);
   const bool of_data = content != nullptr && (content->type || side.is_short() || overruns(scene, walk));
   const bool whole_rows = sizes->sides.size() > 1 && sizes->sides[1].fits() && sizes->sides[1].given.value > 1;
-  const bool likely =
-      sizes->element_bytes > 0 && (side.is_short() ? whole_rows || (walk.by == By::binding && of_data) : of_data);
+  // More than the data does no harm while it stays within the allocations.
+  const bool leaves = !scene.event.outcome.ok() ||
+                      std::ranges::any_of(walks(scene), [&](const Walk& each) { return overruns(scene, each); });
+  const bool likely = sizes->element_bytes > 0 &&
+                      (side.is_short() ? whole_rows || (walk.by == By::binding && of_data) : of_data && leaves);
   Claim claim = claim_for(*sizes, *axis, presumed_if(likely));
   // A pitch that was worked out from the same number is wrong with it.
   for (const Walk& each : walks(scene)) {

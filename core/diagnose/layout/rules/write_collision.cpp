@@ -26,6 +26,47 @@ Fix one_each(const Scene& scene, const Walk& walk) {
   return reindexed(by_threads, {axes, [](std::int64_t first) { return Term::constant(first); }});
 }
 
+/// The thread's coordinate that the node divides, or takes the remainder of; otherwise -1.
+int divided_thread(const Kernel& kernel, const Node& node, Op op) {
+  if (node.op != op || node.children[0].op != Op::variable) return -1;
+  const int variable = node.children[0].index;
+  return kernel.variables[variable].role == Variable::Role::thread ? variable : -1;
+}
+
+/// Finds `y / 16 * 16 + x % 16`, which is blockIdx.y with threadIdx.x, where the kernel never uses the right one.
+std::optional<std::pair<std::string, Fix>> mixed_axes(const Walk& walk) {
+  if (!walk.kernel) return std::nullopt;
+  const Kernel& kernel = *walk.kernel;
+  const auto uses = [&](Op op, int thread) {
+    bool found = false;
+    for_each_node(kernel.body, [&](const Node& node) { found |= divided_thread(kernel, node, op) == thread; });
+    return found;
+  };
+  std::optional<std::pair<std::string, Fix>> mixed;
+  for_each_node(kernel.body, [&](const Node& sum) {
+    for (int side = 0; side < 2 && sum.op == Op::add; ++side) {
+      const Node& within = sum.children[side];
+      const Node& start = sum.children[1 - side];
+      const int thread = divided_thread(kernel, within, Op::remainder);
+      if (thread < 0 || start.op != Op::multiply) continue;
+      for (const Node& quotient : start.children) {
+        const int block = divided_thread(kernel, quotient, Op::divide);
+        if (block < 0 || block == thread || (uses(Op::remainder, block) && uses(Op::divide, thread))) continue;
+        const bool thread_is_wrong = !uses(Op::remainder, block);
+        const char axis = "xyz"[thread_is_wrong ? block : thread];
+        const std::string size = as_factor(kernel.snippet((thread_is_wrong ? quotient : within).children[1]).text);
+        const char* const name = thread_is_wrong ? "threadIdx" : "blockIdx";
+        mixed = {fmt::format(" `{}` puts blockIdx.{} and threadIdx.{} together, and {}.{} is never used.",
+                             kernel.snippet(sum).text, "xyz"[block], "xyz"[thread], name, axis),
+                 {fmt::format("Use {}.{} there.", name, axis),
+                  binding::splice(walk.origin, kernel.snippet(thread_is_wrong ? within : quotient),
+                                  fmt::format("{} {} {}", axis, thread_is_wrong ? '%' : '/', size))}};
+      }
+    }
+  });
+  return mixed;
+}
+
 }  // namespace
 
 void write_collision(const Scene& scene, Claims& claims) {
@@ -38,6 +79,10 @@ void write_collision(const Scene& scene, Claims& claims) {
         reason = fmt::format(" The index does not depend on {}.", "xyz"[thread]);
     }
     std::vector<Fix> fixes = {one_each(scene, walk)};
+    if (const auto mixed = mixed_axes(walk)) {
+      reason = mixed->first;
+      fixes = {mixed->second};
+    }
     const bool spills = walk.indexed() && walk.count(1) > 1 && walk.stride(1) < walk.row_bytes().value;
     if (reason.empty() && spills && walk.counters.empty()) {
       reason = fmt::format(" Its rows start {} B apart, and each covers {} B.", walk.stride(1), walk.row_bytes().value);
