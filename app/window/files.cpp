@@ -11,6 +11,8 @@ namespace texscope {
 
 namespace fs = std::filesystem;
 
+constexpr const char* recovered_title = "Your unsaved work is back";
+
 std::string short_name(const Document& document) { return fs::path(document.source().name).filename(); }
 
 Files::Files(Workbench& bench, Preferences& preferences, const fs::path& state_folder)
@@ -36,7 +38,7 @@ bool Files::recover() {
   attempt("Unsaved work could not be recovered", [&] { work = recovery_ ? recovery_->recover() : std::nullopt; });
   if (!work) return false;
   bench_.open(std::move(*work));
-  question_ = Question{"Your unsaved work is back",
+  question_ = Question{recovered_title,
                        "texscope did not close properly last time. This is the scenario "
                        "as you left it. It has not been saved."};
   return true;
@@ -44,10 +46,13 @@ bool Files::recover() {
 
 void Files::when_work_is_safe(std::function<void()> action) {
   if (!bench_.has_unsaved_work()) return action();
-  question_ = Question{fmt::format("Save the changes to {}?", short_name(bench_.document())),
-                       "They are lost otherwise.",
-                       {{"Save", "Save, and then go on", [this, action] { save(action); }},
-                        {"Discard", "Go on without saving", std::move(action)}}};
+  const bool unseen = question_ && question_->title == recovered_title;
+  question_ = Question{
+      fmt::format("Save the changes to {}?", short_name(bench_.document())),
+      unseen ? "texscope did not close properly last time, and they were left unsaved. They are lost otherwise."
+             : "They are lost otherwise.",
+      {{"Save", "Save, and then go on", [this, action] { save(action); }},
+       {"Discard", "Go on without saving", std::move(action)}}};
 }
 
 void Files::open(const Source& source) {

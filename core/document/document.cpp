@@ -83,6 +83,11 @@ bool Document::changed_on_disk() const {
   }
 }
 
+void Document::resume(std::string text, std::size_t mark) {
+  if (mark != saved_mark() && text != saved_text_) saved_text_.clear();
+  set_text(std::move(text));
+}
+
 void Document::reload() {
   saved_text_ = load_source(path_).text;
   set_text(saved_text_);

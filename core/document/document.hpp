@@ -50,6 +50,10 @@ class Document {
   bool modified() const { return source_.text != saved_text_; }
   /// Whether another program has changed the file since it was loaded or saved.
   bool changed_on_disk() const;
+  /// Stands for the file's text as it was loaded or saved.
+  std::size_t saved_mark() const { return std::hash<std::string>()(saved_text_); }
+  /// Takes up edits that were made to the file when it had that mark. If it has another now, it has changed_on_disk().
+  void resume(std::string text, std::size_t mark);
   /// Takes the file's text, as a change that can be undone.
   void reload();
   /// Throws RunError, and then stays as it was.

@@ -1,8 +1,10 @@
-// Keeps unsaved work on disk. A slot's file holds the document's path, a zero byte, and its text.
+// Keeps unsaved work on disk. A slot's file holds the document's path, a zero byte, the mark of its saved text, another
+// zero byte, and its text.
 #include "core/document/recovery.hpp"
 
 #include <boost/interprocess/sync/file_lock.hpp>
 
+#include <charconv>
 #include <fstream>
 
 #include "core/base/error.hpp"
@@ -47,12 +49,16 @@ std::optional<Document> Recovery::recover() const {
   const fs::path path = kept.substr(0, separator);
   std::error_code error;
   Document document = fs::is_regular_file(path, error) ? Document::load(path) : Document({"recovered"});
-  document.set_text(kept.substr(separator + 1));
+  std::size_t mark = 0;
+  const char* const start = kept.data() + separator + 1;
+  const char* const end = std::from_chars(start, kept.data() + kept.size(), mark).ptr;
+  const bool marked = end != start && end != kept.data() + kept.size() && *end == '\0';
+  document.resume({marked ? end + 1 : start, kept.data() + kept.size()}, mark);
   return document;
 }
 
 void Recovery::keep(const Document& document) const {
-  write_file(work_, document.path().string() + '\0' + document.text());
+  write_file(work_, document.path().string() + '\0' + std::to_string(document.saved_mark()) + '\0' + document.text());
 }
 
 void Recovery::clear() const {

@@ -144,7 +144,8 @@ Node Builder::binary(Op op, Node left, Node right) {
   const bool shift = op == Op::shift_left || op == Op::shift_right;
   const bool comparison = op >= Op::less && op <= Op::not_equal;
   if (!arithmetic && !comparison && !(operands[0].type.is_integer() && operands[1].type.is_integer())) {
-    fail(span.begin, op == Op::remainder ? "% needs integers; use fmodf" : "this operator needs integers");
+    fail(span.begin,
+         op == Op::remainder ? "% needs integers; use fmodf" : "this operator needs integers; cast with (int)");
   }
   const Type type = unify(std::span(operands).first(shift ? 1 : 2));
   return node(op, comparison ? Type{} : type, std::move(operands), span);

@@ -26,6 +26,7 @@ struct ConstantReader {
   Cursor& cursor;
   int& depth;
   const std::function<std::int64_t()>& read_name;
+  bool has_unsigned = false;
 
   std::int64_t conditional() {
     const DepthGuard level = descend(depth, cursor);
@@ -58,6 +59,7 @@ struct ConstantReader {
       return value;
     }
     if (is_one_of(cursor.peek(), {"true", "false"})) return cursor.take() == "true";
+    has_unsigned = has_unsigned || is_one_of(cursor.peek(), {"sizeof", "alignof"});
     return is_identifier(cursor.peek()) || cursor.peek() == "::" ? read_name() : literal();
   }
 
@@ -65,6 +67,7 @@ struct ConstantReader {
     std::string text(cursor.peek());
     if (text.size() == 3 && text[0] == '\'') return cursor.take()[1];
     std::erase(text, '\'');
+    has_unsigned = has_unsigned || text.find_first_of("uU") != std::string::npos;
     text.erase(text.find_last_not_of("uUlL") + 1);
     const int prefix = text.size() > 1 && text[0] == '0' ? std::tolower(static_cast<unsigned char>(text[1])) : 0;
     const int base = prefix == 'x' ? 16 : prefix == 'b' ? 2 : prefix != 0 ? 8 : 10;
@@ -80,6 +83,8 @@ struct ConstantReader {
     __extension__ using Wide = __int128;
     if ((op == "/" || op == "%") && b == 0) throw cursor.error("this constant divides by zero");
     if ((op == "<<" || op == ">>") && (b < 0 || b > 63)) throw cursor.error("this constant shifts by {} bits", b);
+    if (has_unsigned && (a < 0 || b < 0) && is_one_of(op, {"<", "<=", ">", ">=", "/", "%", ">>"}))
+      throw cursor.error("this constant mixes a negative number with an unsigned one; write its value");
     const auto exact = [&]() -> Wide {
       if (op == "+") return Wide{a} + b;
       if (op == "-") return Wide{a} - b;

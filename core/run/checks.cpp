@@ -53,7 +53,8 @@ std::vector<std::string> field_names(Step& step, const DataSet& data) {
   return names;
 }
 
-void expect(Step& step, const Intent& meant, CheckPlan& plan) {
+/// Returns the type that the expected values are meant in.
+TexelType expect(Step& step, const Intent& meant, CheckPlan& plan) {
   if (step.has("equals") + step.has("file") + step.has("values") != 1) {
     step.fail("", "a check says what it expects with one of `equals`, `file` and `values`");
   }
@@ -61,6 +62,7 @@ void expect(Step& step, const Intent& meant, CheckPlan& plan) {
   if (step.has("texel")) type = step.type("texel", {});
   plan.intent = step.table().text("equals");
   Tolerance assumed;
+  std::optional<TexelType> picked;
   if (const std::optional<int> set = step.interpreter().data_index(plan.intent)) {
     plan.expected = fields_of(step, step.interpreter().data(*set));
     plan.channel_names = field_names(step, step.interpreter().data(*set));
@@ -77,6 +79,7 @@ void expect(Step& step, const Intent& meant, CheckPlan& plan) {
     if (type && type->scalar != Scalar::f64 && size_bytes(type->scalar) < 4) type->scalar = Scalar::f32;
     Formula formula = evaluate_formula(step, "equals", type, size);
     plan.expected = formula.values;
+    picked = formula.picked;
     assumed = {1e-7, 1e-5, formula.slack};  // single precision against the formula's double
   } else {
     plan.intent = step.has("file") ? step.table().text("file") : "the typed values";
@@ -84,6 +87,7 @@ void expect(Step& step, const Intent& meant, CheckPlan& plan) {
     plan.expected = given_values(step, type);
   }
   plan.tolerance = assumed;
+  return picked.value_or(plan.expected.type);
 }
 
 /// Rounding to the result's own type is no fault.
@@ -110,9 +114,11 @@ CheckPlan plan_check(Step& step) {
   const Pointer read = step.pointer_of_kind("read");
   const Intent meant = step.intent(read.base);
   CheckPlan plan{step.table().place, read.base};
-  expect(step, meant, plan);
+  const TexelType expected = expect(step, meant, plan);
 
-  TexelType type = plan.expected.type;
+  // GL converts a draw's colours to the type that is asked for.
+  const bool drawn = interpreter.ledger()[read.base].is_gl_image() && meant.element_bytes == 0;
+  TexelType type = drawn ? expected : plan.expected.type;
   if (meant.type.channels == type.channels && meant.element_bytes == meant.type.bytes()) type = meant.type;
   type = step.type("texel", type);
   plan.result = read_back(step, read, type, plan.expected.size);

@@ -174,7 +174,8 @@ Formula evaluate_formula(Step& step, const std::string& key, std::optional<Texel
                    [&](auto begin, auto end) { fill(program, root, data, samples, formula, begin, end); });
       return std::vector{formula.values, formula.slack};
     });
-    return {made[0], made[1]};
+    const bool picks = root.op == Op::data_at && inputs.size() == 1;
+    return {made[0], made[1], picks ? std::optional(inputs[0].type) : std::nullopt};
   } catch (const ExpressionError& error) {
     step.fail(error, program);
   }

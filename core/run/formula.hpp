@@ -10,6 +10,8 @@ struct Formula {
   Image values;
   /// For each value, how far the hardware's 8-bit filter weights could move it. Empty without sample().
   Image slack;
+  /// Where it only picks texels of a data set, as `image(x, h - 1 - y)` does: their type.
+  std::optional<TexelType> picked;
 };
 
 /// The values have the expression's own type unless `type` says otherwise; doubles are kept as floats.

@@ -86,6 +86,11 @@ TEST(Recovery, GivesBackWorkUntilItIsCleared) {
   EXPECT_EQ(recovered.path(), document.path());
   EXPECT_TRUE(recovered.modified());
   EXPECT_FALSE(recovered.source().trusted);
+  EXPECT_FALSE(recovered.changed_on_disk());
+  folder.write("a.toml", "# later work");
+  EXPECT_TRUE(next.recover().value().changed_on_disk());
+  folder.write("state/unsaved-0", document.path().string() + '\0' + "1 without a mark");
+  EXPECT_EQ(next.recover().value().text(), "1 without a mark");
   next.clear();
   EXPECT_FALSE(next.recover());
 }

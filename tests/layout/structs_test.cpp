@@ -114,6 +114,8 @@ TEST(Structs, RefusesByNameAndLine) {
       {"struct B { B() = default; int a; char b; }; struct S : B { char c; };", "depends on the compiler"},
       {"struct S { alignas(3) int a; };", "power of two"},
       {"struct S { int a[1 / 0]; };", "divides by zero"},
+      {"struct S { int a[(0u - 1) > 5 ? 3 : 7]; };", "with an unsigned one"},
+      {"struct S { int a[-1 < sizeof(int) ? 3 : 7]; };", "with an unsigned one"},
       {"struct S { int a[]; };", "has no size"},
       {"struct S { int a; ", "the text ends"},
       {"namespace a { struct S {}; } namespace b { struct S {}; }", "`a::S` and `b::S`"},

@@ -5,6 +5,7 @@
 #include "core/report/run_report.hpp"
 #include "core/scenario/variables.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/scenarios.hpp"
 
 namespace texscope {
 namespace {
@@ -35,6 +36,19 @@ TEST(CorrectScenarios, PassOnTheModel) { expect_clean_library(DeviceChoice::mode
 TEST(CorrectScenarios, PassOnTheGpu) {
   REQUIRE_GPU();
   expect_clean_library(DeviceChoice::cuda);
+}
+
+TEST(CorrectScenarios, ADrawIsComparedWithPickedBytesAsWithTheirDataSet) {
+  const auto expecting = [](const char* values) {
+    return fmt::format(R"toml(data.image = {{texel = "uchar4", size = [20, 12]}}
+step = [{{call = "glTexImage2D", name = "picture", from = "image"}}, {{call = "draw", name = "screen", texture = "picture"}}]
+check = [{{read = "screen", equals = "{}"}}])toml",
+                       values);
+  };
+  EXPECT_TRUE(test::is_silent(expecting("image")));
+  EXPECT_TRUE(test::is_silent(expecting("image(x, y)")));
+  EXPECT_TRUE(test::is_silent(expecting("image(x, y) / 255.0")));
+  EXPECT_EQ(test::faults_of(test::run_text(expecting("image(x, 11 - y)"))), std::vector<std::string>{"flip"});
 }
 
 }  // namespace

@@ -227,6 +227,18 @@ TEST_F(Window, UnsavedWorkSurvivesACrashAndClosingAsks) {
   EXPECT_THAT(text(), Not(HasSubstr("h = 13")));
 }
 
+TEST_F(Window, RecoveredWorkDoesNotOverwriteLaterWork) {
+  start_on_file();
+  fill("h:", "13");
+  const std::string later = std::string(pitched_copy) + "# an hour of work\n";
+  folder.write("mine.toml", later);
+  start({"pitch-ignored"});
+  EXPECT_THAT(seen(), HasSubstr("did not close properly"));
+  click("Save");
+  EXPECT_THAT(seen(), HasSubstr("has changed on disk"));
+  EXPECT_EQ(read_text(folder.path("mine.toml"), 1 << 20), later);
+}
+
 TEST_F(Window, FollowsFilesOnDiskAndAsksBeforeOverwritingThem) {
   start_on_file();
   rewrite("mine.toml", std::string(pitched_copy) + "# theirs\n");
