@@ -87,7 +87,9 @@ void ScenarioGl::perform(const GlDraw& call, const Context& context) {
   constexpr std::int64_t large_bytes = 16 << 20;
   if (target.size_bytes < large_bytes) return;
   glFinish();
+  glDisable(GL_DEBUG_OUTPUT);  // It is not the user's draw.
   glDrawArrays(GL_TRIANGLES, 0, 3);
+  glEnable(GL_DEBUG_OUTPUT);
 }
 
 void ScenarioGl::perform(const GlDrawArrays& call, const Context& context) {

@@ -3,6 +3,7 @@
 
 #include <tbb/blocked_range.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <memory>
@@ -33,7 +34,10 @@ void parallel_for(std::int64_t count, std::int64_t grain, const std::function<vo
     work_under(stop, [&] { body(range.begin(), range.end()); });
   };
   const tbb::blocked_range<std::int64_t> all(0, count, std::max<std::int64_t>(grain, 1));
-  count <= grain ? run(all) : tbb::parallel_for(all, run);
+  if (count <= grain) return run(all);
+  tbb::parallel_for(all, run);
+  // TBB silently cuts a loop short when one around it has thrown. That exception is the one that comes out.
+  if (tbb::is_current_task_group_canceling()) throw Stopped();
 }
 
 bool run_until_stopped(const std::stop_token& stop, const std::function<void()>& work) try {
