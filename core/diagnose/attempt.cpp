@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "core/diagnose/fit_fixes.hpp"
+#include "core/diagnose/layout/pieces.hpp"
 #include "core/scenario/spec.hpp"
 
 namespace texscope {
@@ -67,12 +68,16 @@ Attempt::Attempt(const Attempt& before, std::span<const Edit> edits, const Platf
 }
 
 void Attempt::judge(const Platform& platform) {
-  Watcher watcher(all_rules(), platform.limits, Spelling(trial_->scenario));
+  layout_rules::Pieces pieces(trial_->scenario);
+  Rules rules = all_rules();
+  rules.push_back(pieces.recorder());
+  Watcher watcher(std::move(rules), platform.limits, Spelling(trial_->scenario));
   for (const Event& event : trial_->trace.events) {
     watcher.see(event);
     if (!event.added && !event.outcome.ok() && !first_failure_) first_failure_ = original(event.origin);
   }
   claims_ = watcher.claims();
+  piece_arguments_ = pieces.revise(claims_);
   for (Claim& claim : claims_) claim.fixes = fitted_to(trial_->scenario, claim.fixes);
   for (const CheckResult& check : trial_->checks) wrong_texels_ += trial_->needs_gpu ? 0 : wrong_texels_of(check);
 }

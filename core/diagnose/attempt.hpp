@@ -27,6 +27,8 @@ class Attempt {
   /// The step of the first call that failed, in the user's scenario.
   const std::optional<Place>& first_failure() const { return first_failure_; }
   bool same_results(const Attempt& other) const;
+  /// The arguments that place and size the pieces of a transfer. What would fit the whole doesn't fit them.
+  const std::vector<Place>& piece_arguments() const { return piece_arguments_; }
 
   /// Where a place is in the user's scenario. An added step stands for the one that follows it.
   Place original(Place place) const;
@@ -49,6 +51,7 @@ class Attempt {
   const Trial* trial_ = nullptr;
   std::vector<Lineage> lineage_;  ///< For each step, and one for the end.
   std::vector<Claim> claims_;
+  std::vector<Place> piece_arguments_;
   std::int64_t wrong_texels_ = 0;
   std::optional<Place> first_failure_;
 };

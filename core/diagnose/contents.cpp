@@ -80,6 +80,25 @@ void restride(Content& content, const Walk& to) {
   content.offset_bytes = to.offset_bytes;
 }
 
+/// Joins the rows or slices of `piece` to those of `old`, if they follow them both in the source and in the target.
+void join(Content& piece, const Content& old, const Content& source, std::int64_t source_offset_bytes) {
+  const auto same = [&](int axis) {
+    return piece.size[axis].value == old.size[axis].value && piece.stride[axis].value == old.stride[axis].value;
+  };
+  const int axis = same(1) && old.size[1].value == source.size[1].value ? 2 : 1;
+  const std::int64_t count = old.size[axis].value;
+  if (!old.writer || old.writer->by != Walk::By::copy || old.type != piece.type || source.planes > 1 || !same(0) ||
+      piece.stride[axis].value != old.stride[axis].value ||
+      (axis == 1 && (piece.size[2].value > 1 || old.size[2].value > 1)) ||
+      count + piece.size[axis].value > source.size[axis].value ||
+      piece.offset_bytes != old.offset_bytes + count * old.stride[axis].value ||
+      source_offset_bytes != source.offset_bytes + count * source.stride[axis].value)
+    return;
+  piece.size[axis] = spelled_as(Term::constant(count + piece.size[axis].value), {source.size[axis]});
+  if (axis == 1) piece.stride[2] = piece.stride[1] * piece.size[1];
+  piece.offset_bytes = old.offset_bytes;
+}
+
 }  // namespace
 
 Content shape_content(const Resource& storage, const Ledger& ledger, const Spelling& spelling) {
@@ -177,6 +196,8 @@ void Contents::follow_copy(const Walk& from, const Walk& to) {
     content.offset_bytes += to.offset_bytes - from.offset_bytes;
   } else {
     restride(content, to);
+    if (const auto parts = contents_.find(to.storage); parts != contents_.end())
+      join(content, parts->second.front(), *source, from.offset_bytes);
   }
   content.writer = to;
   put(to.storage, std::move(content));

@@ -41,6 +41,8 @@ std::string cause_of_key(const std::string& key) {
                                                                       {"to_at", "offset"},
                                                                       {"at", "offset"},
                                                                       {"srgb", "srgb"},
+                                                                      {"filter", "setting-ignored"},
+                                                                      {"address", "setting-ignored"},
                                                                       {"read_mode", "read-mode"},
                                                                       {"normalized_coords", "coordinate-range"},
                                                                       {"normalized", "value-scale"},
@@ -62,6 +64,20 @@ std::string value_of(const Attempt& attempt, const Place& place) {
   const std::vector<ArgumentValue>& arguments = attempt.trial().trace.arguments;
   const auto found = std::ranges::find(arguments, place, &ArgumentValue::place);
   return found == arguments.end() ? "0" : found->value;
+}
+
+/// A suspicion for each other filter and address mode of a texture. The default has been tried as an omission.
+void add_other_settings(const Attempt& attempt, const Table& step, std::vector<Claim>& claims) {
+  const TableSpec& spec = *find_step_spec(step.name);
+  if (spec.find("address") == nullptr) return;
+  for (const auto& [key, choice] : {std::pair("filter", "linear"), std::pair("address", "border"),
+                                    std::pair("address", "wrap"), std::pair("address", "mirror")}) {
+    const Place place = step.place.with(key);
+    if (value_of(attempt, place) == choice) continue;
+    claims.push_back({.finding = {.id = cause_of_key(key), .place = place},
+                      .fixes = {{"", {SetArgument{step.place, entry(key, choice)}}}},
+                      .suspicion = true});
+  }
 }
 
 }  // namespace
@@ -123,12 +139,15 @@ std::vector<Claim> omissions(const Attempt& attempt) {
     for (const Argument& argument : step.arguments) {
       const Place place = step.place.with(argument.entry.key);
       const Parameter* parameter = find_step_spec(step.name)->find(place.key);
-      if (parameter == nullptr || states_a_fact(step, *parameter)) continue;
+      if (parameter == nullptr || states_a_fact(step, *parameter) ||
+          std::ranges::count(attempt.piece_arguments(), place) > 0)
+        continue;
       claims.push_back({.finding = {.id = cause_of_key(place.key), .place = place},
                         .fixes = {{"", {RemoveArgument{place}}}},
                         .suspicion = true});
     }
   }
+  for (const Table& step : attempt.trial().scenario.steps) add_other_settings(attempt, step, claims);
   // An argument that a rule blames is the likeliest.
   std::ranges::stable_partition(claims, [&](const Claim& claim) {
     return std::ranges::any_of(attempt.claims(), [&](const Claim& other) {

@@ -14,7 +14,8 @@ std::vector<Claim> claims_from_data(const Attempt& attempt, std::span<const Find
 /// The suspicions that wait for the data, for where it shows nothing.
 std::vector<Claim> hunches(const Attempt& attempt);
 
-/// A suspicion for each argument that could be left out, which would give it the value that fits.
+/// A suspicion for each argument that could be left out, which would give it the value that fits, and for
+/// each other filter and address mode.
 std::vector<Claim> omissions(const Attempt& attempt);
 /// Words such a claim, from the values that the argument had before and after.
 void word_omission(const Attempt& before, const Attempt& after, Claim& claim);

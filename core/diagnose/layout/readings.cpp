@@ -176,7 +176,8 @@ void confirm_short_writer(const Reading& reading, std::string_view id, Claims& c
     if (claim.finding.id != id || !claim.suspicion) continue;
     const Place& place = *claim.finding.place;
     const bool of_start = place.key.starts_with("from") || place.key.starts_with("to");
-    if (of_start || place.with("") != content.writer->origin.with("")) continue;
+    const bool is_long = shown_number(claim.finding, "given_bytes") > shown_number(claim.finding, "needed_bytes");
+    if (of_start || is_long || place.with("") != content.writer->origin.with("")) continue;
     claim.suspicion = false;
     claim.presumed = true;
   }

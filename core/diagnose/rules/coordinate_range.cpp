@@ -67,6 +67,36 @@ void judge_division(const Scene& scene, const Access& access, const Resource& te
   if (claim) claims.add(std::move(*claim));
 }
 
+/// A coordinate that counts the texels of its own axis, and is divided by the size of another.
+void judge_divisor(const Scene& scene, const Access& access, const Resource& texture, Claims& claims) {
+  const Extent& size = texture.shape.size;
+  for (int axis = 0; axis < coordinate_count(access.fetch); ++axis) {
+    const Operand& operand = access.operands[axis];
+    const double step = step_of(operand).value_or(0);
+    const std::string& text = operand.code.text;
+    const std::size_t slash = text.rfind('/');
+    if (step == 0 || slash == std::string::npos ||
+        std::abs((operand.max - operand.min) / step + 1 - static_cast<double>(size[axis])) > 0.25)
+      continue;
+    for (int other = 0; other < 3; ++other) {
+      if (size[other] < 2 || size[other] == size[axis] || std::abs(1 / step - static_cast<double>(size[other])) > 0.25)
+        continue;
+      constexpr std::array sides = {"width", "height", "depth"};
+      const std::string right = fmt::format("{} / (float){}", text.substr(0, text.find_last_not_of(' ', slash - 1) + 1),
+                                            side_name(access.handle.text, axis));
+      return claims.add(
+          {{.id = coordinate_range_id,
+            .message =
+                fmt::format("`{}` divides by {}, the {} of `{}`, but runs along its {} of {}.", operand.code.text,
+                            size[other], sides[other], access.handle.text, sides[axis], size[axis]),
+            .facts = {{"axis", axis}, {"min", operand.min}, {"max", operand.max}, {"size_texels", size[axis]}},
+            .place = scene.at(access.code.key)},
+           {{fmt::format("Fetch at `{}`.", right), splice(scene.event.origin, operand.code, right)}},
+           true});
+    }
+  }
+}
+
 void judge(const Scene& scene, const Access& access, const Resource& texture, Claims& claims) {
   const bool flagged = texture.texture.state.normalized_coordinates;
   const bool normalized = flagged || texture.shape.levels > 1;
@@ -75,6 +105,7 @@ void judge(const Scene& scene, const Access& access, const Resource& texture, Cl
     doubts[axis] = (normalized ? counts_texels : is_fraction)(access.operands[axis],
                                                               static_cast<double>(texture.shape.size[axis]));
   const int axis = static_cast<int>(std::ranges::max_element(doubts) - doubts.begin());
+  if (normalized && doubts[axis] != Doubt::sure) judge_divisor(scene, access, texture, claims);
   if (doubts[axis] == Doubt::none) return normalized ? judge_division(scene, access, texture, claims) : void();
 
   const Operand& operand = access.operands[axis];

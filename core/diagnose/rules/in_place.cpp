@@ -44,8 +44,10 @@ SceneRule in_place_rule() {
         return read.certain ? read.access->races || each.access->races : through.kind == Kind::texture;
       });
       if (write == scene.handles.end()) continue;
+      // Accesses off their alignment straddle other threads' bytes, and fault before any race.
+      if (read.certain && read.access->misaligned_count + write->access->misaligned_count > 0) continue;
       const std::string& storage = scene.storage_of(read.id).name;
-      const bool cached = through.kind != Kind::memory;
+      const bool cached = through.kind == Kind::texture;
       Claim claim{{.id = "in-place",
                    .message = fmt::format(
                        "The kernel {} `{}` through `{}` while it writes the same storage through `{}`. Threads run in "

@@ -15,6 +15,23 @@ Finding displaced(const Walk& walk, const std::string& words, std::int64_t offse
           .place = walk.origin};
 }
 
+/// A texture that has a border around the data is meant to, but the copy may have missed the middle.
+void judge_border(const Scene& scene, const Reading& reading, Claims& claims) {
+  const auto& [walk, content] = reading;
+  const std::int64_t columns = walk.count(0) - content.size[0].value;
+  const std::int64_t rows = walk.count(1) - content.rows().value;
+  if (!content.writer || content.writer->by != By::copy || columns < 0 || columns % 2 != 0 || rows % 2 != 0) return;
+  const Term middle = Term::constant(walk.offset_bytes) + Term::constant(rows / 2) * walk.axes[1].stride +
+                      Term::constant(columns / 2) * walk.axes[0].stride;
+  if (middle.value == content.offset_bytes) return;
+  const Walk& writer = *content.writer;
+  const std::string words =
+      fmt::format("{} writes `{}` from byte {}, but what lies inside the border of {} starts at byte {}.",
+                  actor(writer), writer.name, content.offset_bytes, actor(walk), middle.value);
+  claims.amend(claim_of(displaced(writer, words, middle.value - content.offset_bytes),
+                        {starting_at(scene, writer, middle)}, Certainty::suspected));
+}
+
 /// A reader that starts before the data, or takes all of its length from a later start.
 bool judge_start(const Scene& scene, const Reading& reading, Claims& claims) {
   const auto& [walk, content] = reading;
@@ -24,6 +41,11 @@ bool judge_start(const Scene& scene, const Reading& reading, Claims& claims) {
   const bool with_header = !walk.in_kernel() && walk.form == Form::flat && walk.by != By::pixels &&
                            walk.end_bytes >= content.end_bytes() && offset < 0;
   if (offset == 0 || (offset > 0 && (!takes_all || walk.end_bytes <= content.end_bytes())) || with_header) return false;
+  if (walk.by == By::binding && offset < 0 && walk.end_bytes >= content.end_bytes() && content.has_rows() &&
+      walk.count(1) > content.rows().value) {
+    judge_border(scene, reading, claims);
+    return false;
+  }
   const std::string& name = scene.ledger[walk.storage].name;
   if (!is_check(walk)) {
     const std::string words = fmt::format("The data in `{}` starts at byte {}, but {} reads from byte {}.", name,

@@ -42,11 +42,46 @@ void judge_range(const Scene& scene, const Walk& walk, Claims& claims) {
         claims);
 }
 
+/// A texture of single numbers whose fetches step from texel to texel of the data has the format that is meant. Then
+/// it is its width that counts the wrong thing.
+void judge_channel_width(const Scene& scene, const Reading& reading, Claims& claims) {
+  const auto& [walk, content] = reading;
+  if (walk.by != By::binding || misfit_of(reading) != Misfit::channel_count || walk.type->channels != 1) return;
+  const bool by_channel = std::ranges::any_of(walks(scene), [&](const Walk& fetch) {
+    return fetch.by == By::texture && fetch.name == walk.name && fetch.stride(0) == content.element_bytes();
+  });
+  if (!by_channel) return;
+  for (Claim& claim : claims.all) {
+    if (claim.finding.place != walk.described_at) continue;
+    // Claims are never removed. One that waits for the data, and gets no fix from it, is never reported.
+    claim.suspicion = true;
+    claim.fixes.clear();
+    claim.fixes_for = [](const Finding&) { return std::vector<Fix>(); };
+  }
+  const Sizes sizes{walk.origin.with(""),
+                    {{"size", walk.sides[0], walk.sides[0] * Term::constant(content.type->channels)},
+                     {"size", walk.sides[1], walk.sides[1]}}};
+  raise(
+      walk,
+      claim_of({.id = short_range_id,
+                .message = fmt::format("{}, but `{}` reads each of the {} channels as a texel of its own, so only the "
+                                       "first {} B of the {} B in each row are bound.",
+                                       sizes.given_words(0), walk.name, content.type->channels, walk.row_bytes().value,
+                                       content.row_bytes().value),
+                .facts = {{"valid_row_bytes", walk.row_bytes().value}, {"row_bytes", content.row_bytes().value}},
+                .place = sizes.place(0)},
+               {sizes.fitted(&Sizes::Side::is_short)}, Certainty::presumed),
+      claims);
+}
+
 }  // namespace
 
 void short_range(const Scene& scene, Claims& claims) {
   for (const Walk& walk : walks(scene)) judge_range(scene, walk, claims);
-  for (const Reading& reading : readings(scene)) confirm_short_writer(reading, short_range_id, claims);
+  for (const Reading& reading : readings(scene)) {
+    judge_channel_width(scene, reading, claims);
+    confirm_short_writer(reading, short_range_id, claims);
+  }
 }
 
 }  // namespace texscope::layout_rules

@@ -75,6 +75,32 @@ void judge_allocation(const Scene& scene, const Walk& walk, Claims& claims) {
   claims.amend(std::move(claim));
 }
 
+/// The pointer of a 2D or 3D copy that starts so many bytes into a row, where so many elements were meant.
+void judge_column(const Scene& scene, const Walk& walk, const Term& element, Claims& claims) {
+  const Resource& handle = scene.ledger[walk.through];
+  const std::int64_t start = walk.offset_bytes - handle.offset_bytes;
+  const std::int64_t pitch = walk.stride(1);
+  const std::int64_t given = pitch > 0 && walk.by == By::copy ? start % pitch : 0;
+  if (given <= 0 || given * element.value + walk.row_bytes().value > pitch) return;
+  const Term rows = Term::constant(start / pitch) * walk.axes[1].stride;
+  std::vector<Fix> fixes;
+  const std::string text = scene.spelling.text(walk.origin);
+  if (const std::size_t plus = text.rfind('+');
+      plus != std::string::npos && text.find_first_of("*.)", plus) == std::string::npos)
+    fixes.push_back(setting(walk.origin, fmt::format("{} * {}", text, element.text())));
+  fixes.push_back(
+      starting_at(scene, walk, Term::constant(handle.offset_bytes) + rows + Term::constant(given) * element));
+  raise(walk,
+        claim_of({.id = size_units_id,
+                  .message = fmt::format(
+                      "`{}` of {} is {} B into a row of `{}`. It counts elements of {} B, where bytes are wanted.",
+                      walk.origin.key, step_name(walk.origin), given, handle.name, element.value),
+                  .facts = {{"given_bytes", given}, {"needed_bytes", given * element.value}, {"factor", element.value}},
+                  .place = walk.origin},
+                 std::move(fixes), Certainty::suspected),
+        claims);
+}
+
 /// An offset of so many texels that is given as so many bytes, or scaled twice.
 void judge_offset(const Scene& scene, const Walk& walk, Claims& claims) {
   const Content* content = scene.contents.under(walk.by == By::copy ? scene.contents.walks().front() : walk);
@@ -85,7 +111,8 @@ void judge_offset(const Scene& scene, const Walk& walk, Claims& claims) {
   const std::int64_t corner = copy != nullptr ? (walk.writes ? copy->to : copy->from).at.x : 0;
   const std::int64_t start = walk.offset_bytes - scene.ledger[walk.through].offset_bytes;
   const Place place = corner > 0 ? walk.origin.with(walk.origin.key + "_at") : walk.origin;
-  const std::int64_t given = corner > 0 ? corner : walk.form == Form::flat ? start : 0;
+  if (corner <= 0 && walk.form != Form::flat) return judge_column(scene, walk, element, claims);
+  const std::int64_t given = corner > 0 ? corner : start;
   if (given <= 0) return;
   const bool too_far = overruns(scene, walk) && given % element.value == 0;
   const Term term = corner > 0 ? scene.spelling.term(place, 0, given) : Term::constant(given);
