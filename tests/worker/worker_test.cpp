@@ -122,5 +122,18 @@ TEST(WorkerProcess, EveryBuiltInGivesTheSameOnTheGpu) {
   EXPECT_TRUE(passes(worker, DeviceChoice::cuda));
 }
 
+TEST(KernelFaults, ALostContextCostsOnlyItsOwnRun) {
+  REQUIRE_GPU();
+  Worker worker;
+  // Without GL, which may stall after the fault.
+  RunRequest run{.source = find_source("own-kernel"), .device = DeviceChoice::cuda, .draw = false};
+  RunRequest faulting = run;
+  faulting.source.text = replaced(run.source.text, "out[y * h + x]", "out[1LL << 40]");
+  const Report lost = std::get<Report>(worker.ask(faulting));
+  EXPECT_EQ(lost.verdict, Verdict::fail);
+  EXPECT_THAT(lost.checks.at(0).actual().missing, HasSubstr("context was lost"));
+  EXPECT_EQ(std::get<Report>(worker.ask(run)).verdict, Verdict::pass);
+}
+
 }  // namespace
 }  // namespace texscope::test
