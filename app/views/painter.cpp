@@ -3,6 +3,7 @@
 
 #include <glad/glad.h>
 
+#include <cstring>
 #include <limits>
 
 #include "core/base/embedded.hpp"
@@ -49,7 +50,8 @@ float narrowed(double value) {
 
 /// Runs inside ImGui's renderer, whose vertex array, viewport and blending it uses.
 void draw_quad(const ImDrawList* /*list*/, const ImDrawCmd* command) {
-  const Quad& quad = *static_cast<const Quad*>(command->UserCallbackData);
+  Quad quad;
+  std::memcpy(&quad, command->UserCallbackData, sizeof quad);  // ImGui does not align its copy.
   const ImVec2 display = ImGui::GetDrawData()->DisplaySize;
   const auto uniform = [&](const char* name) { return glGetUniformLocation(quad.program, name); };
   glDisable(GL_SCISSOR_TEST);
