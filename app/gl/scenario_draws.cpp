@@ -70,6 +70,11 @@ void ScenarioGl::perform(const GlDraw& call, const Context& context) {
   if (program == 0) return;
   const Resource& target = context.ledger[call.target];
   const Extent size = target.shape.size;
+  // llvmpipe keeps a draw's textures, deleted or not, until a later draw takes its place, which is the first that is
+  // free. So a large draw waits for that place, and an empty one follows it.
+  constexpr std::int64_t large_bytes = 16 << 20;
+  const bool large = target.size_bytes >= large_bytes;
+  if (large) glFinish();
   const auto unit = static_cast<GLuint>(call.bound_unit);
   glBindTextureUnit(unit, name_of(call.texture));
   glUniform1i(glGetUniformLocation(program, "source"), static_cast<GLint>(call.sampler_unit));
@@ -83,9 +88,7 @@ void ScenarioGl::perform(const GlDraw& call, const Context& context) {
   }
   glBindTextureUnit(unit, 0);
   glNamedFramebufferRenderbuffer(framebuffer_, GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, spare_colour_);
-  // Mesa keeps a finished draw's textures, deleted or not, until the next draw. Large ones are worth one.
-  constexpr std::int64_t large_bytes = 16 << 20;
-  if (target.size_bytes < large_bytes) return;
+  if (!large) return;
   glFinish();
   glDisable(GL_DEBUG_OUTPUT);  // It is not the user's draw.
   glDrawArrays(GL_TRIANGLES, 0, 3);

@@ -13,7 +13,11 @@ using Alteration = std::function<void(Event&)>;
 class AlteredModel : public Device {
  public:
   using Refuser = std::function<Status(const Event&)>;
-  explicit AlteredModel(Alteration alter, Refuser refuse = {}) : alter_(std::move(alter)), refuse_(std::move(refuse)) {}
+  explicit AlteredModel(Alteration alter, Refuser refuse = {}) : alter_(std::move(alter)), refuse_(std::move(refuse)) {
+    // A harmed device is left to the end of its process, and is no leak.
+    static auto* const made = new std::vector<const Device*>();
+    made->push_back(this);
+  }
 
   Outcome execute(const Event& event, const Ledger& /*ledger*/) override {
     if (const Status status = refuse_ ? refuse_(event) : Status::success; status != Status::success) return {status};
