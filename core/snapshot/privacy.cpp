@@ -237,7 +237,6 @@ bool has_images(const Report& report) {
 }
 
 constexpr const char* own_results = "the results and their pictures";
-constexpr const char* pasted_code = "the code that the scenario's steps were read from";
 
 bool has_pasted_code(const Source& source) { return without_pasted_code(source).text != source.text; }
 

@@ -13,6 +13,7 @@
 #include "core/explain/words.hpp"
 #include "core/inspect/sheet.hpp"
 #include "core/io/npy.hpp"
+#include "core/paste/paste.hpp"
 #include "core/scenario/outline.hpp"
 #include "core/snapshot/archive.hpp"
 #include "core/snapshot/schema.hpp"
@@ -388,6 +389,14 @@ std::string title_of(const Snapshot& snapshot) {
 
 std::string why_not_runnable(const Snapshot& snapshot) {
   if (!snapshot.scenario) return "it holds no scenario";
+  // The steps have a flaw of the code mended, and don't say which of their setup was a guess.
+  const auto rests_on_code = [](const Finding& finding) {
+    return !paste::text_of_fact(finding, paste::line_fact).empty() &&
+           (!finding.place || (finding.severity == Severity::note && !finding.fix));
+  };
+  if (std::ranges::count(snapshot.left_out, pasted_code) > 0 &&
+      std::ranges::any_of(snapshot.report.findings, rests_on_code))
+    return "its author left out the code that its findings rest on";
   const bool whole = std::ranges::all_of(files_named_in(snapshot.scenario->text),
                                          [&](const std::string& file) { return snapshot.files.contains(file); });
   return whole ? "" : "its author left out files that its scenario needs";

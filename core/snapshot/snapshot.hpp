@@ -95,6 +95,9 @@ bool is_snapshot_file(const std::filesystem::path& path);
 /// The scenario's title, or else the name.
 std::string title_of(const Snapshot& snapshot);
 
+/// As `left_out` names it.
+constexpr const char* pasted_code = "the code that the scenario's steps were read from";
+
 /// Why its scenario can't be run, or "".
 std::string why_not_runnable(const Snapshot& snapshot);
 

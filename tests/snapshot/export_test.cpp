@@ -161,6 +161,18 @@ TEST_F(Export, LeavesOutTheCodeThatAScenarioWasReadFrom) {
               HasSubstr("shows " + quoting["id"].get<std::string>()));
 }
 
+TEST_F(Export, IsNotRunWithoutTheCodeThatAFindingRestsOn) {
+  const std::string file = write("mine.cu", R"(int main() {
+  float *h = (float*)malloc(400), *d;
+  cudaMalloc(&d, 400);
+  cudaMemcpy(&d, h, 400, cudaMemcpyHostToDevice);
+})");
+  run({"run", file, "--device", "model"}, 1);
+  EXPECT_THAT(texscope({"run", zip, "--device", "model"}).err, HasSubstr("left out the code"));
+  run({"run", file, "--device", "model", "--with-data"}, 1);
+  EXPECT_THAT(texscope({"run", zip, "--device", "model"}).out, HasSubstr("gives the same result"));
+}
+
 TEST_F(Export, OfTwoFilesHasTheCauseButNotTheValues) {
   const Image expected = marked_data();
   expected.set({0}, 0, 1);
